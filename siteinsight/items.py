@@ -1,0 +1,93 @@
+"""The page item: what `read_page` returns, feeds export and `content.json` holds."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NotRequired, TypedDict, get_args
+
+FORMAT_VERSION = 1
+
+PageType = Literal["article", "product", "gallery", "listing", "other"]
+PAGE_TYPES: tuple[PageType, ...] = get_args(PageType)
+
+
+class Heading(TypedDict):
+    level: int
+    text: str
+
+
+class Link(TypedDict):
+    url: str
+    text: str | None
+    rel: str | None
+    internal: bool
+
+
+class Image(TypedDict):
+    url: str
+    alt: str | None
+    path: NotRequired[str]
+    width: NotRequired[int | None]
+    height: NotRequired[int | None]
+    error: NotRequired[str]
+
+
+class Assets(TypedDict):
+    stylesheets: list[str]
+    scripts: list[str]
+    fonts: list[str]
+    media: list[str]
+    icons: list[str]
+
+
+class Product(TypedDict):
+    name: str | None
+    price: str | None
+    currency: str | None
+    sku: str | None
+    brand: str | None
+    availability: str | None
+
+
+class Article(TypedDict):
+    author: str | None
+    published: str | None
+
+
+@dataclass(kw_only=True)
+class PageItem:
+    format_version: int = FORMAT_VERSION
+    url: str
+    title: str | None = None
+    type: PageType = "other"
+    confidence: float = 0.0
+    evidence: list[str] = field(default_factory=list)
+    description: str | None = None
+    canonical: str | None = None
+    language: str | None = None
+    robots: list[str] = field(default_factory=list)
+    status: int | None = None
+    fetched_at: str | None = None
+    product: Product | None = None
+    article: Article | None = None
+    text: str | None = None
+    paragraphs: list[str] = field(default_factory=list)
+    headings: list[Heading] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    images: list[Image] = field(default_factory=list)
+    assets: Assets = field(
+        default_factory=lambda: Assets(stylesheets=[], scripts=[], fonts=[], media=[], icons=[])
+    )
+
+
+@dataclass(kw_only=True)
+class Reading:
+    """A page item, with what the crawl needs from the same parse but does not publish."""
+
+    item: PageItem
+    # References that no browser could parse, as written.
+    invalid_urls: list[str] = field(default_factory=list)
+    # Where a prompt `<meta http-equiv=refresh>` leads, if to another page.
+    refresh_url: str | None = None
+    # Full-size image -> the thumbnail that linked to it, in case the link is no image after all.
+    thumbnails: dict[str, str] = field(default_factory=dict)
+    # Scripts, but next to no text or links: a browser would build the page.
+    is_script_shell: bool = False

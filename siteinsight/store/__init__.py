@@ -1,0 +1,1 @@
+"""What a crawl keeps: `crawl.db` and the output folder."""

@@ -1,0 +1,114 @@
+-- The views at the end are public. The tables under them may change with a migration.
+
+-- Facts about the whole crawl, as JSON: see `CrawlFacts`.
+CREATE TABLE fact (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+-- Things that the user was told and that the report repeats.
+CREATE TABLE note (text TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- Every URL met, under its key. This is also the queue.
+CREATE TABLE url (
+    id INTEGER PRIMARY KEY,
+    url TEXT NOT NULL UNIQUE,
+    linked_as TEXT,                      -- the spelling to request, where it is not the key
+    outcome TEXT,                        -- NULL if met only as an image or asset
+    detail TEXT,
+    lane INTEGER,                        -- see `Lane`
+    depth INTEGER,                       -- from 1,000,000 up: no click path from a start page
+    hops INTEGER NOT NULL DEFAULT 0,     -- redirects that led here
+    taken INTEGER NOT NULL DEFAULT 0,    -- handed to the downloader
+    links_spent INTEGER NOT NULL DEFAULT 0,
+    target_id INTEGER                    -- where a redirect leads, or what this is a duplicate of
+);
+CREATE INDEX url_queue ON url (lane, depth, id) WHERE outcome = 'queued' AND NOT taken;
+
+CREATE TABLE download (
+    url_id INTEGER PRIMARY KEY,
+    http_code INTEGER,                   -- NULL if no response came
+    content_type TEXT,
+    response_time REAL,                  -- milliseconds to the headers
+    downloaded_at TEXT NOT NULL,
+    downloaded INTEGER NOT NULL,         -- 1 if the answer was 2xx and its whole body was received
+    size INTEGER                         -- bytes of the body
+);
+
+CREATE TABLE page (
+    url_id INTEGER PRIMARY KEY,
+    type TEXT NOT NULL,
+    confidence REAL NOT NULL,
+    evidence TEXT NOT NULL,              -- JSON array
+    title TEXT,
+    description TEXT,
+    canonical TEXT,
+    language TEXT,
+    noindex INTEGER NOT NULL,
+    words INTEGER NOT NULL,
+    script_shell INTEGER NOT NULL,
+    body_hash TEXT NOT NULL,
+    folder TEXT NOT NULL,                -- relative to the output folder, with forward slashes
+    folder_key TEXT NOT NULL,            -- equal for pages whose plain folder names collide
+    -- Filled in by the analysis.
+    pagerank REAL,
+    inlinks INTEGER,
+    parent_id INTEGER                    -- the page before this one on a shortest click path
+);
+CREATE INDEX page_folder ON page (folder_key);
+
+-- One row for all the links from one document to one URL. It is written when the document is
+-- read, so `from_id` may not (yet) be a stored page.
+CREATE TABLE link (
+    from_id INTEGER NOT NULL,
+    to_id INTEGER NOT NULL,
+    position INTEGER NOT NULL,           -- order in the page
+    count INTEGER NOT NULL,
+    nofollow INTEGER NOT NULL,           -- 1 only if each of them is nofollow
+    text TEXT,
+    PRIMARY KEY (from_id, to_id)
+) WITHOUT ROWID;
+
+-- kind: image, stylesheet, script, font, media or icon.
+CREATE TABLE asset (
+    page_id INTEGER NOT NULL,
+    url_id INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    PRIMARY KEY (page_id, url_id, kind)
+) WITHOUT ROWID;
+
+-- What came of asking for a URL as an image, which says nothing of it as a page.
+CREATE TABLE image (
+    url_id INTEGER PRIMARY KEY,
+    outcome TEXT NOT NULL,
+    detail TEXT,
+    file TEXT,                           -- name in the image pool; NULL unless outcome is 'image'
+    width INTEGER,
+    height INTEGER
+);
+
+CREATE VIEW urls AS
+SELECT u.url,
+       coalesce(u.outcome, i.outcome, 'unchecked') AS outcome,
+       CASE WHEN u.outcome IS NOT NULL THEN u.detail
+            WHEN i.outcome IS NOT NULL THEN i.detail
+            ELSE 'an image or asset that was not requested' END AS detail,
+       CASE WHEN u.depth < 1000000 THEN u.depth END AS depth,
+       u.id
+FROM url u LEFT JOIN image i ON i.url_id = u.id;
+
+CREATE VIEW pages AS
+SELECT u.url, p.type, p.title, CASE WHEN u.depth < 1000000 THEN u.depth END AS depth,
+       p.pagerank, p.inlinks, p.folder, p.confidence, p.description, p.canonical, p.language,
+       p.noindex, p.words, u.id
+FROM page p JOIN url u ON u.id = p.url_id;
+
+CREATE VIEW links AS
+SELECT f.url AS url_from, t.url AS url_to, l.text, l.count, l.nofollow
+FROM link l JOIN page p ON p.url_id = l.from_id
+JOIN url f ON f.id = l.from_id JOIN url t ON t.id = l.to_id;
+
+CREATE VIEW downloads AS
+SELECT u.url, d.http_code, d.content_type, d.response_time, d.downloaded_at, d.downloaded, d.size
+FROM download d JOIN url u ON u.id = d.url_id;
+
+CREATE VIEW assets AS
+SELECT p.url AS page_url, u.url, a.kind
+FROM asset a JOIN url p ON p.id = a.page_id JOIN url u ON u.id = a.url_id;

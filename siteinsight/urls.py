@@ -1,0 +1,73 @@
+"""Resolving URLs as a browser does, and deciding when two of them name one page."""
+
+import re
+import string
+
+from ada_url import join_url, normalize_url
+
+_CREDENTIALS = re.compile(r"(?:(?<=^http://)|(?<=^https://)|(?<=^ftp://))[^/]*@")
+_UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_TRACKING_OR_SESSION = re.compile(
+    r"(?:utm_\w+|(?:g|d|fb)clid|[gw]braid|gclsrc|gad_source|srsltid|msclkid|yclid|ttclid|twclid|igshid"
+    r"|mc_[ce]id|_ga|_gl|_hsenc|_hsmi|mkt_tok|(?:mtm|pk)_(?:campaign|source|medium|kwd|content)"
+    r"|phpsessid|jsessionid|aspsessionid\w*|sessionid|sessid|oscsid|zenid|cfid|cftoken)(?:=|$)"
+    # These names are also used for content (a story, a conference session): only a token counts.
+    r"|(?:sid|session|session_id)=(?=\d*[a-z])(?=[a-z]*\d)[0-9a-z]{16,}$",
+    re.IGNORECASE,
+)
+_PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
+_MAY_NEED_NORMALISING = re.compile(r"[%?;]")
+
+
+def resolve(reference: str, base: str | None = None) -> str | None:
+    """The absolute URL by the WHATWG rules, without credentials; None if it cannot be parsed."""
+    try:
+        href = normalize_url(reference) if base is None else join_url(base, reference)
+    except ValueError:
+        return None
+    return _CREDENTIALS.sub("", href) if "@" in href else href
+
+
+def is_web_url(url: str) -> bool:
+    return url.startswith(("http://", "https://"))
+
+
+def without_fragment(url: str) -> str:
+    return url.partition("#")[0]
+
+
+def url_key(url: str) -> str:
+    """The identity of a resolved URL: the name under which it is stored and reported."""
+    url = without_fragment(url)
+    if not _MAY_NEED_NORMALISING.search(url) or not is_web_url(url):
+        return url
+    address, _, query = _ESCAPE.sub(_normalise_escape, url).partition("?")
+    address = _PATH_SESSION.sub("", address)
+    kept = "&".join(p for p in query.split("&") if p and not _TRACKING_OR_SESSION.match(p))
+    return f"{address}?{kept}" if kept else address
+
+
+def _normalise_escape(escape: re.Match[str]) -> str:
+    # RFC 3986 section 6.2.2: only unreserved characters mean the same escaped and bare.
+    character = chr(int(escape[0][1:], 16))
+    return character if character in _UNRESERVED else escape[0].upper()
+
+
+def host_of(url: str) -> str:
+    """Host and any port that is not the default, of a resolved http(s) URL."""
+    return url.split("/", 3)[2]
+
+
+def hostname_of(url: str) -> str:
+    host = host_of(url)
+    return host[1 : host.index("]")] if host.startswith("[") else host.partition(":")[0]
+
+
+def origin_of(url: str) -> str:
+    return "/".join(url.split("/", 3)[:3])
+
+
+def site_of(url: str) -> str:
+    """The host without `www.`: two URLs with the same one are on the same site."""
+    return host_of(url).removeprefix("www.")
