@@ -1,0 +1,47 @@
+"""Loaded by every Python that a test starts: names come from a table, and only loopback connects."""
+
+import ipaddress
+import json
+import os
+import socket
+from pathlib import Path
+
+HOSTS = {"localhost": "127.0.0.1", **json.loads(os.environ["HARNESS_HOSTS"])}
+ESCAPES = Path(os.environ["HARNESS_ESCAPES"])
+real_getaddrinfo = socket.getaddrinfo
+
+
+def gethostbyname(host):
+    name = host.decode() if isinstance(host, bytes) else host
+    try:
+        ipaddress.ip_address(name)
+    except ValueError:
+        address = HOSTS.get(name.encode("idna").decode().lower().rstrip("."))
+        if address is None:
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known") from None
+        return address
+    return name
+
+
+def getaddrinfo(host, port, family=0, type=0, proto=0, flags=0):
+    address = gethostbyname(host) if host else None
+    return real_getaddrinfo(address, port, family, type, proto, flags | socket.AI_NUMERICHOST)
+
+
+def loopback_only(connect):
+    def guarded(self, address):
+        if self.family in (socket.AF_INET, socket.AF_INET6):
+            address = (gethostbyname(address[0]), *address[1:])
+            if not ipaddress.ip_address(address[0]).is_loopback:
+                with ESCAPES.open("a") as escapes:
+                    print(address, file=escapes)
+                raise ConnectionRefusedError(f"Tests connect to loopback only, not to {address}")
+        return connect(self, address)
+
+    return guarded
+
+
+socket.getaddrinfo = getaddrinfo
+socket.gethostbyname = gethostbyname
+socket.socket.connect = loopback_only(socket.socket.connect)
+socket.socket.connect_ex = loopback_only(socket.socket.connect_ex)
