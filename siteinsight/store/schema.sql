@@ -84,6 +84,9 @@ CREATE TABLE image (
     height INTEGER
 );
 
+-- Filled in by the analysis: where each redirect or duplicate ends. One that loops has no row.
+CREATE TABLE landing (url_id INTEGER PRIMARY KEY, final_id INTEGER NOT NULL);
+
 CREATE VIEW urls AS
 SELECT u.url,
        coalesce(u.outcome, i.outcome, 'unchecked') AS outcome,

@@ -1,0 +1,39 @@
+"""What can be worked out from `crawl.db`: ranks, inlinks and click paths."""
+
+import sqlite3
+
+from siteinsight.analysis.landings import resolve_landings
+
+# A page this deep, or deeper, was reached only through the site's sitemap.
+NO_CLICK_PATH = 1_000_000
+
+# Built here, in one sort each, because keeping them up would slow the crawl's writes.
+_INDEXES = (
+    "link_target ON link (to_id)",
+    "asset_url ON asset (url_id)",
+    "landing_final ON landing (final_id)",
+    "page_parent ON page (parent_id)",
+)
+
+
+def analyse(db: sqlite3.Connection) -> None:
+    """Fill `landing` and each page's `pagerank`, `inlinks` and `parent_id`, and commit."""
+    # Imported late: NumPy and SciPy would slow the start of every command.
+    from siteinsight.analysis.graph import load_graph
+    from siteinsight.analysis.pagerank import pagerank
+
+    with db:
+        resolve_landings(db)
+        graph = load_graph(db)
+        db.executemany(
+            "UPDATE page SET pagerank = ?, inlinks = ?, parent_id = nullif(?, -1) WHERE url_id = ?",
+            zip(
+                pagerank(graph.followed),
+                graph.inlinks.tolist(),
+                graph.parent_ids.tolist(),
+                graph.page_ids.tolist(),
+                strict=True,
+            ),
+        )
+        for index in _INDEXES:
+            db.execute(f"CREATE INDEX IF NOT EXISTS {index}")

@@ -1,0 +1,26 @@
+"""Counts over a whole crawl. None of them needs `analyse`."""
+
+import sqlite3
+from collections import Counter
+
+from siteinsight.items import PAGE_TYPES
+
+
+def pages_by_type(db: sqlite3.Connection) -> dict[str, int]:
+    """The types that occur, in their usual order."""
+    counts = dict(db.execute("SELECT type, count(*) FROM page GROUP BY type"))
+    return {page_type: counts[page_type] for page_type in PAGE_TYPES if page_type in counts}
+
+
+def urls_by_outcome(db: sqlite3.Connection) -> Counter[str]:
+    return Counter(dict(db.execute("SELECT outcome, count(*) FROM urls GROUP BY outcome")))
+
+
+def images_saved(db: sqlite3.Connection) -> int:
+    (count,) = db.execute("SELECT count(*) FROM image WHERE outcome = 'image'").fetchone()
+    return int(count)
+
+
+def bytes_received(db: sqlite3.Connection) -> int:
+    (size,) = db.execute("SELECT coalesce(sum(size), 0) FROM download").fetchone()
+    return int(size)
