@@ -1,0 +1,77 @@
+"""Why a crawl that ran to its end stored a single page, and which option helps."""
+
+import sqlite3
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+from siteinsight.analysis import totals
+from siteinsight.store.facts import CrawlFacts
+from siteinsight.store.outcomes import Ending, Outcome
+
+_MOST_CAUSES = 2
+
+_CAUSES = {
+    Outcome.NOFOLLOW: "its links are marked nofollow; set follow_nofollow=true to follow them.",
+    Outcome.EXCLUDED: "its links were left out by include or exclude; loosen those patterns.",
+    Outcome.ROBOTS: "robots.txt forbids its links; the site's owner can allow SiteInsight there.",
+    Outcome.THROTTLED: "the site asked for fewer requests; set a longer delay.",
+    Outcome.BLOCKED: "the site refused access to its links; it may want a login or a user_agent.",
+}
+_SCRIPT_CAUSE = (
+    "its links are made by script, which SiteInsight does not run; "
+    "give the pages as start URLs or list them in the site's sitemap."
+)
+_REDIRECT_CAUSE = "its links are redirects that were not followed; set follow_redirects=true."
+_PLAIN_CAUSE = (
+    "it links to no other page of this site that could be read; "
+    "give more start URLs, or add sites with allowed_domains."
+)
+
+
+def why_one_page(db: sqlite3.Connection, facts: CrawlFacts) -> list[str]:
+    """A sentence or two; none if more pages were stored or the ending explains it."""
+    if facts.ending != Ending.FINISHED or sum(totals.pages_by_type(db).values()) != 1:
+        return []
+    first, *others = list(_causes(db))[:_MOST_CAUSES] or [_PLAIN_CAUSE]
+    return [f"Only one page was stored: {first}", *(f"Also, {cause}" for cause in others)]
+
+
+def _causes(db: sqlite3.Connection) -> Iterator[str]:
+    page_url, is_script_shell = db.execute(
+        "SELECT u.url, p.script_shell FROM page p JOIN url u ON u.id = p.url_id"
+    ).fetchone()
+    if is_script_shell:
+        yield _SCRIPT_CAUSE
+    # Not the `urls` view: what became of the page's images explains nothing here.
+    outcomes = {outcome for (outcome,) in db.execute("SELECT DISTINCT outcome FROM url")}
+    yield from (cause for outcome, cause in _CAUSES.items() if outcome in outcomes)
+    if _has_unfollowed_redirect(db):
+        yield _REDIRECT_CAUSE
+    if cause := _related_site_cause(db, page_url):
+        yield cause
+
+
+def _has_unfollowed_redirect(db: sqlite3.Connection) -> bool:
+    found = db.execute(
+        "SELECT 1 FROM url u LEFT JOIN url target ON target.id = u.target_id"
+        " WHERE u.outcome = 'redirect' AND coalesce(target.outcome, 'unchecked') = 'unchecked'"
+    )
+    return found.fetchone() is not None
+
+
+def _related_site_cause(db: sqlite3.Connection, page_url: str) -> str | None:
+    home, home_port = _site(page_url)
+    for (url,) in db.execute("SELECT url FROM url WHERE outcome = 'external' ORDER BY url"):
+        host, port = _site(url)
+        is_below = host.endswith(f".{home}")
+        address = urlsplit(url).netloc.rpartition("@")[2]
+        if is_below and port == home_port:
+            return f"its links lead to subdomains such as {address}; set subdomains=true."
+        if is_below or host == home or home.endswith(f".{host}"):
+            return f"its links lead to {address}, another site; set allowed_domains={address}."
+    return None
+
+
+def _site(url: str) -> tuple[str, int | None]:
+    parts = urlsplit(url)
+    return (parts.hostname or "").removeprefix("www."), parts.port

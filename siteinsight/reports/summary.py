@@ -1,0 +1,35 @@
+"""The few lines printed when a crawl ends."""
+
+import sqlite3
+
+from siteinsight.analysis import totals
+from siteinsight.analysis.faults import count_faults
+from siteinsight.plain_text import plain
+from siteinsight.reports.lone_page import why_one_page
+from siteinsight.reports.wording import counted, duration, how_it_ended
+from siteinsight.store.facts import CrawlFacts
+from siteinsight.store.outcomes import BROKEN, Outcome
+
+
+def summary_lines(db: sqlite3.Connection) -> list[str]:
+    """Three to five lines, safe for a terminal. It only reads, and does not need `analyse`."""
+    facts = CrawlFacts.load(db)
+    lines = [_stored(db, facts), _faults(db), how_it_ended(facts), *why_one_page(db, facts)]
+    return [plain(line) for line in lines]
+
+
+def _stored(db: sqlite3.Connection, facts: CrawlFacts) -> str:
+    counts = totals.pages_by_type(db)
+    pages = counted(sum(counts.values()), "page")
+    if counts:
+        pages += f" ({', '.join(f'{count:,} {name}' for name, count in counts.items())})"
+    images = counted(totals.images_saved(db), "image")
+    return f"Stored {pages} and {images} in {duration(facts.seconds)}."
+
+
+def _faults(db: sqlite3.Connection) -> str:
+    parts = [f"Found {counted(count_faults(db, BROKEN), 'broken URL')}"]
+    for outcome in (Outcome.BLOCKED, Outcome.THROTTLED):
+        if count := count_faults(db, [outcome]):
+            parts.append(f"{count:,} {outcome}")
+    return f"{'; '.join(parts)}."

@@ -1,0 +1,59 @@
+"""Phrases that the reports and the closing summary share."""
+
+from collections.abc import Iterator
+
+from siteinsight.store.facts import CrawlFacts
+from siteinsight.store.outcomes import Ending
+
+_LONGEST_TITLE = 120
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 60:
+        return f"{seconds:.1f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def byte_size(size: int) -> str:
+    for unit, scale in (("GB", 10**9), ("MB", 10**6), ("kB", 10**3)):
+        if size >= scale:
+            return f"{size / scale:,.1f} {unit}"
+    return counted(size, "byte")
+
+
+def page_label(url: str, page_type: str, title: str | None) -> str:
+    if title and len(title) > _LONGEST_TITLE:
+        title = f"{title[:_LONGEST_TITLE]}..."
+    return f"{url}  [{page_type}]  {title or ''}".rstrip()
+
+
+def heading(name: str, facts: CrawlFacts) -> Iterator[str]:
+    """The first lines of each text report."""
+    first, *others = facts.start_urls or ["a list of URLs"]
+    yield f"{name} of {first}" + (f" and {counted(len(others), 'other URL')}" if others else "")
+    yield how_it_ended(facts)
+
+
+def how_it_ended(facts: CrawlFacts) -> str:
+    match facts.ending:
+        case Ending.FINISHED:
+            return "The crawl is complete."
+        case Ending.LIMIT:
+            limits = ", ".join(_limit(name, facts) for name in facts.limits_hit)
+            return f"The crawl is partial: a limit cut it short ({limits}); raise it to go further."
+        case Ending.INTERRUPTED:
+            return "The crawl is partial: it was interrupted; run it again to resume."
+        case Ending.FAILED:
+            return f"The crawl is partial: it failed. {facts.failure or ''}".rstrip()
+        case None:
+            return "The crawl is partial: it is still running, or was killed before it ended."
+
+
+def _limit(name: str, facts: CrawlFacts) -> str:
+    value = facts.limits.get(name)
+    return name if value is None else f"{name}={value:.15g}"

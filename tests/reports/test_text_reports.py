@@ -1,0 +1,162 @@
+import unicodedata
+
+import pytest
+from built_crawl import BuiltCrawl
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from siteinsight.plain_text import plain
+from siteinsight.reports.report_txt import SKIP_REASONS
+from siteinsight.reports.summary import summary_lines
+from siteinsight.store.facts import add_note
+from siteinsight.store.outcomes import BROKEN, Ending, Outcome
+
+
+def test_sitemap_is_a_tree_of_click_paths(tmp_path):
+    with BuiltCrawl(tmp_path) as crawl:
+        crawl.page("/", 0, ["/b", "/a"], title="Home\n\x1b[2J\u202e", page_type="listing")
+        crawl.page("/b", 1, ["/0"])
+        crawl.page("/a", 1, ["/z", "/b"])
+        crawl.page("/z", 2)
+        crawl.page("/0", 2)
+        crawl.page("/stray", 3)
+        crawl.page("/orphan", 1_000_000, ["/child", "/a"])
+        crawl.page("/child", 1_000_001)
+        assert crawl.reports()["sitemap.txt"].split("\n")[3:] == [
+            "Shortest click paths:",
+            r"/  [listing]  Home \x1b[2J",
+            "  /a  [other]",
+            "    /z  [other]",
+            "  /b  [other]",
+            "    /0  [other]",
+            "",
+            "Linked from a document that is not a stored page:",
+            "/stray  [other]",
+            "",
+            "No click path from a start page:",
+            "/orphan  [other]",
+            "  /child  [other]",
+            "",
+        ]
+
+
+def test_a_long_chain_keeps_its_lines_short(tmp_path):
+    with BuiltCrawl(tmp_path) as crawl:
+        for depth in range(3000):
+            crawl.page(f"/{depth}", depth, [f"/{depth + 1}"])
+        lines = crawl.reports()["sitemap.txt"].splitlines()
+    assert lines[-1].strip() == "(level 2999) /2999  [other]"
+    assert max(map(len, lines)) < 80
+
+
+def test_report_names_each_fault_once_with_its_pages(tmp_path):
+    with BuiltCrawl(tmp_path, seconds=75) as crawl:
+        crawl.page("/", 0, ["/a", "/b", "/c", "/gone", "/old", "/private"], page_type="listing")
+        crawl.page("/a", 1, ["/old"])
+        crawl.page("/b", 1, ["/gone", "/"])
+        crawl.page("/c", 1, ["/gone"])
+        crawl.link("/unstored", "/gone")
+        crawl.url("/old", "redirect", target="/gone", status=301)
+        crawl.url("/gone", "http_error", "HTTP 404", status=404)
+        crawl.url("/private", "blocked", status=403)
+        crawl.url("/busy", "throttled", status=429)
+        crawl.url("/x/x/x", "trap", "repeating path")
+        crawl.url("/secret", "robots")
+        crawl.image("/c", "/gone", "http_error")
+        crawl.image("/c", "/a", "bad_image")
+        crawl.image("/c", "/fine.png", "image")
+        add_note(crawl.db, "robots.txt could not be fetched.")
+        report = crawl.reports()["report.txt"]
+        summary = summary_lines(crawl.db)
+    for expected in (
+        "Broken URLs (2)\n  /gone  (HTTP 404)\n    on 4 pages, such as:\n      /  (link)\n"
+        "      /a  (via a redirect from /old)\n      /b  (link)\n"
+        "  /a  (not a readable image)\n    on 1 page:\n      /c  (image)\n\n",
+        "visitor (1)\n  /private  (access refused)",
+        "delay (1)\n  /busy  (told to slow down)\n    on no stored page",
+        "/x/x/x  (repeating path)",
+        "1  forbidden by robots.txt",
+        "1  404 Not Found",
+        "1  listing",
+        "8.0 kB",
+        "robots.txt could not be fetched.",
+    ):
+        assert expected in report
+    assert summary == [
+        "Stored 4 pages (1 listing, 3 other) and 1 image in 1 min 15 s.",
+        "Found 2 broken URLs; 1 blocked; 1 throttled.",
+        "The crawl is complete.",
+    ]
+
+
+def test_long_lists_are_capped_and_say_so(tmp_path):
+    with BuiltCrawl(tmp_path) as crawl:
+        for number in range(130):
+            crawl.url(f"/{number}", "failed")
+        report = crawl.reports()["report.txt"]
+    assert report.count("(request failed)") == 100
+    assert "and 30 more" in report
+
+
+def test_every_outcome_has_its_place_in_the_report():
+    fetched = {Outcome.PAGE, Outcome.IMAGE, Outcome.REDIRECT}
+    assert {*fetched, *BROKEN, Outcome.BLOCKED, Outcome.THROTTLED, *SKIP_REASONS} == set(Outcome)
+
+
+@pytest.mark.parametrize(
+    ("ending", "words"),
+    [
+        (None, "still running"),
+        (Ending.INTERRUPTED, "interrupted"),
+        (Ending.FAILED, "The disk is full."),
+        (Ending.LIMIT, "max_pages=1000000"),
+    ],
+)
+def test_each_report_of_an_unfinished_crawl_is_marked(tmp_path, ending, words):
+    limits = {"limits": {"max_pages": 1_000_000}, "limits_hit": ["max_pages"]}
+    with BuiltCrawl(tmp_path, ending, failure="The disk is full.", **limits) as crawl:
+        for text in crawl.reports().values():
+            assert "partial" in text.splitlines()[1]
+            assert words in text.splitlines()[1]
+        crawl.page("/", 0)
+        assert len(summary_lines(crawl.db)) == 3
+
+
+@pytest.mark.parametrize(
+    ("url", "outcome", "advice"),
+    [
+        ("/a", "nofollow", "follow_nofollow=true"),
+        ("/a", "excluded", "include or exclude"),
+        ("/a", "robots", "robots.txt"),
+        ("/a", "redirect", "follow_redirects=true"),
+        ("http://shop.example.test/", "external", "subdomains=true"),
+        ("http://example.test:81/", "external", "allowed_domains=example.test:81"),
+        ("http://notexample.test/", "external", "no other page"),
+    ],
+)
+def test_a_lone_page_is_explained(tmp_path, url, outcome, advice):
+    with BuiltCrawl(tmp_path) as crawl:
+        crawl.page("/", 0, [url])
+        crawl.url(url, outcome)
+        (explanation,) = summary_lines(crawl.db)[3:]
+    assert advice in explanation
+
+
+def test_a_script_shell_is_explained(tmp_path):
+    with BuiltCrawl(tmp_path) as crawl:
+        crawl.page("/", 0, script_shell=True)
+        assert "made by script" in summary_lines(crawl.db)[-1]
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.text(st.characters(categories=["Cc", "Cf", "Cs", "Zl", "Zp", "Ll"])))
+def test_plain_text_is_one_harmless_line(text):
+    line = plain(text)
+    assert len(line.splitlines()) <= 1
+    assert not {unicodedata.category(letter) for letter in line} & {"Cc", "Cs"}
+    assert not {unicodedata.bidirectional(letter) for letter in line} & {"RLO", "LRO", "RLI"}
+    assert plain(line) == line
+
+
+def test_plain_text_keeps_ordinary_writing():
+    assert plain("Café  東京 a\u200cb") == "Café  東京 a\u200cb"
