@@ -1,4 +1,4 @@
-"""Loaded by every Python that a test starts: names come from a table, and only loopback connects."""
+"""Loaded by each Python that a test starts: names come from a table; only loopback connects."""
 
 import ipaddress
 import json

@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+# Passed through the environment, so that neither make nor the shell reads its $, & or quotes.
+override URL := $(value URL)
+export URL
+
+.PHONY: run test lint
+
+# Crawl URL, or the bundled sample site.
+run: .venv/.installed
+	@$(BIN)/siteinsight $(if $(URL),crawl "$$URL",demo)
+
+test: .venv/.installed-dev
+	$(BIN)/pytest --numprocesses auto
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict siteinsight
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("SiteInsight needs Python 3.11 or later; name one with PYTHON=python3.11.")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml requirements.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml requirements.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch .venv/.installed $@
