@@ -1,0 +1,89 @@
+"""A page decoded and parsed as a browser does it, and the URLs that its references name."""
+
+from collections import defaultdict
+from urllib.parse import quote
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from w3lib.encoding import html_to_unicode
+
+from siteinsight import urls
+from siteinsight.reader.complexity import check_complexity
+from siteinsight.reader.text import clean_text
+
+
+class Document:
+    """Select with `:is(a, b)`: a plain selector list yields a node once for each match."""
+
+    def __init__(self, url: str, body: bytes, content_type: str | None) -> None:
+        self.url = urls.resolve(url) or url
+        self._encoding, self._html = html_to_unicode(content_type, body, url=self.url)
+        check_complexity(self._html)
+        self.tree = self._parse(scripting=False)
+        # An ordered set of the references that `resolve` could not parse.
+        self.invalid_urls: dict[str, None] = {}
+        self._resolved: dict[str, str | None] = {}
+        self._base = self._read_base()
+        self.metas = self._read_metas()
+
+    def meta(self, name: str) -> str | None:
+        """The first content of a `<meta>` with this lower-case name, property or http-equiv."""
+        return next(iter(self.metas.get(name, ())), None)
+
+    def resolve(self, reference: str) -> str | None:
+        if reference in self._resolved:
+            return self._resolved[reference]
+        encoded = reference if reference.isascii() else self._encode_query(reference)
+        url = self._resolved[reference] = urls.resolve(encoded, self._base)
+        if url is None:
+            self.invalid_urls[reference] = None
+        return url
+
+    def resolve_resource(self, reference: str | None) -> str | None:
+        """The http(s) URL, without fragment, that a browser would fetch for this reference."""
+        if not reference or reference.isspace() or reference.startswith(("data:", "#")):
+            return None
+        url = self.resolve(reference)
+        return urls.without_fragment(url) if url and urls.is_web_url(url) else None
+
+    def parse_without_noscript(self) -> LexborHTMLParser:
+        """A second tree, as a browser that runs scripts builds it."""
+        return self._parse(scripting=True)
+
+    def _parse(self, *, scripting: bool) -> LexborHTMLParser:
+        # With mutation events, each <option> costs a pass over its <select>.
+        options = LexborDocumentOptions.WO_EVENTS
+        return LexborHTMLParser(self._html, options=options, scripting=scripting)
+
+    def _read_base(self) -> str:
+        node = self.tree.css_first("base[href]")
+        base = urls.resolve(attribute(node, "href"), self.url) if node else None
+        return base if base and not base.startswith(("data:", "javascript:")) else self.url
+
+    def _read_metas(self) -> dict[str, list[str]]:
+        metas = defaultdict(list)
+        for node in self.tree.css("meta[content]"):
+            attributes = node.attributes
+            if content := clean_text(attributes.get("content")):
+                for key in ("name", "property", "http-equiv"):
+                    if name := attributes.get(key):
+                        metas[name.strip().lower()].append(content)
+        return dict(metas)
+
+    def _encode_query(self, reference: str) -> str:
+        # WHATWG URL, "query state": the query alone is sent in the page's own encoding.
+        if self._encoding.startswith("utf"):
+            return reference
+        address, hash_sign, fragment = reference.partition("#")
+        path, question_mark, query = address.partition("?")
+        query = "".join(map(self._encode_character, query))
+        return path + question_mark + query + hash_sign + fragment
+
+    def _encode_character(self, character: str) -> str:
+        try:
+            return character if character.isascii() else quote(character, encoding=self._encoding)
+        except (UnicodeError, LookupError):
+            return f"%26%23{ord(character)}%3B"
+
+
+def attribute(node: LexborNode, name: str) -> str:
+    return node.attributes.get(name) or ""

@@ -1,0 +1,57 @@
+"""Every link on a page, in page order."""
+
+from selectolax.lexbor import LexborNode
+
+from siteinsight.items import Link
+from siteinsight.reader.complexity import PageTooComplex
+from siteinsight.reader.document import Document, attribute
+from siteinsight.reader.text import clean_text, text_of
+from siteinsight.urls import host_of, is_web_url, site_of
+
+MAX_LINKS = 100_000
+_LINKS = ":is(a[href], area[href], frame[src], iframe[src])"
+
+
+def read_links(document: Document) -> list[Link]:
+    nodes = document.tree.css(_LINKS)
+    if len(nodes) > MAX_LINKS:
+        raise PageTooComplex(f"The page has over {MAX_LINKS:,} links; split it into smaller pages.")
+    own_prefixes = _site_prefixes(document.url)
+    links: list[Link] = []
+    for node in nodes:
+        attributes = node.attributes
+        if node.tag in ("frame", "iframe"):
+            reference, text = (attributes.get("src") or "").strip(), None
+            if not reference:
+                continue
+        else:
+            reference = attributes.get("href") or attributes.get("xlink:href") or ""
+            text = text_of(node) or _image_label(node)
+        if url := document.resolve(reference):
+            rel = attributes.get("rel")
+            links.append(
+                {
+                    "url": url,
+                    "text": text or _own_label(attributes),
+                    "rel": clean_text(rel.lower()) if rel else None,
+                    "internal": url.startswith(own_prefixes),
+                }
+            )
+    return links
+
+
+def _site_prefixes(page_url: str) -> tuple[str, ...]:
+    """How every URL with the same `site_of` begins: one prefix test a link is far quicker."""
+    if not is_web_url(page_url):
+        return ()
+    hosts = {host_of(page_url), site_of(page_url), f"www.{site_of(page_url)}"}
+    return tuple(f"{scheme}://{host}/" for scheme in ("http", "https") for host in hosts)
+
+
+def _image_label(link: LexborNode) -> str | None:
+    node = link.css_first(':is(img[alt]:not([alt=""]), [aria-label]:not([aria-label=""]))')
+    return clean_text(attribute(node, "aria-label") or attribute(node, "alt")) if node else None
+
+
+def _own_label(attributes: dict[str, str | None]) -> str | None:
+    return clean_text(attributes.get("alt") or attributes.get("title"))

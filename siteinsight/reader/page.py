@@ -1,0 +1,73 @@
+"""Reading one page: the order in which the parts use the single parsed tree."""
+
+from collections.abc import Sequence
+
+from siteinsight.items import PAGE_TYPES, PageItem, PageType, Reading
+from siteinsight.reader import metadata
+from siteinsight.reader.article import read_article
+from siteinsight.reader.assets import read_assets
+from siteinsight.reader.classifier import classify
+from siteinsight.reader.document import Document
+from siteinsight.reader.images import read_images
+from siteinsight.reader.links import read_links
+from siteinsight.reader.main_text import read_main_content
+from siteinsight.reader.product import read_product
+from siteinsight.reader.structured_data import read_structured_data
+from siteinsight.reader.text import keep_rendered_text
+
+_SHELL_MAX_CHARACTERS = 120
+_SHELL_MAX_LINKS = 1
+
+
+def read_page(url: str, body: bytes, content_type: str | None = None) -> PageItem:
+    """What the page says and what it is. The only refusal is `PageTooComplex`."""
+    return read_document(url, body, content_type).item
+
+
+def read_document(
+    url: str,
+    body: bytes,
+    content_type: str | None = None,
+    page_types: Sequence[PageType] = PAGE_TYPES,
+) -> Reading:
+    """`read_page`, with what a crawl needs besides; the type is one of `page_types`."""
+    document = Document(url, body, content_type)
+    data = read_structured_data(document)
+    item = PageItem(
+        url=url,
+        title=metadata.read_title(document),
+        description=document.meta("description"),
+        canonical=metadata.read_canonical(document),
+        language=metadata.read_language(document),
+        robots=metadata.read_robots(document),
+        assets=read_assets(document),
+    )
+    refresh_url = metadata.read_refresh_url(document)
+    has_scripts = metadata.has_scripts(document)
+
+    # The tree is pruned twice from here on: of code, then of navigation.
+    keep_rendered_text(document.tree)
+    item.links = read_links(document)
+    item.images, thumbnails = read_images(document)
+    content = read_main_content(document)
+    item.text, item.paragraphs, item.headings = content.text, content.paragraphs, content.headings
+
+    item.type, item.confidence, item.evidence = classify(item, data, content, page_types)
+    if item.type == "product":
+        item.product = read_product(item, data)
+    elif item.type == "article":
+        item.article = read_article(document, data)
+    return Reading(
+        item=item,
+        invalid_urls=list(document.invalid_urls),
+        refresh_url=refresh_url,
+        thumbnails=thumbnails,
+        is_script_shell=has_scripts and _is_nearly_empty(item),
+    )
+
+
+def _is_nearly_empty(item: PageItem) -> bool:
+    return (
+        len(item.text or "") <= _SHELL_MAX_CHARACTERS
+        and sum(link["internal"] for link in item.links) <= _SHELL_MAX_LINKS
+    )
