@@ -17,6 +17,7 @@ _TRACKING_OR_SESSION = re.compile(
     re.IGNORECASE,
 )
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
+_INDEX_FILES = ("index.html", "index.htm", "index.php", "default.aspx", "Default.aspx")
 _MAY_NEED_NORMALISING = re.compile(r"[%?;]")
 
 
@@ -71,3 +72,12 @@ def origin_of(url: str) -> str:
 def site_of(url: str) -> str:
     """The host without `www.`: two URLs with the same one are on the same site."""
     return host_of(url).removeprefix("www.")
+
+
+def twins_of(key: str) -> list[str]:
+    """The addresses under which servers often give one page, this one too, the best name first."""
+    address, mark, query = key.partition("?")
+    parent, _, last = address.rpartition("/")
+    folder = parent if not last or last in _INDEX_FILES else address
+    names = [f"{folder}/", folder, *(f"{folder}/{name}" for name in _INDEX_FILES)]
+    return [name + mark + query for name in names]

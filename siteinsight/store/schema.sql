@@ -16,6 +16,7 @@ CREATE TABLE url (
     lane INTEGER,                        -- see `Lane`
     depth INTEGER,                       -- from 1,000,000 up: no click path from a start page
     hops INTEGER NOT NULL DEFAULT 0,     -- redirects that led here
+    revisits INTEGER NOT NULL DEFAULT 0, -- times asked again because redirects led back here
     taken INTEGER NOT NULL DEFAULT 0,    -- handed to the downloader
     links_spent INTEGER NOT NULL DEFAULT 0,
     target_id INTEGER                    -- where a redirect leads, or what this is a duplicate of

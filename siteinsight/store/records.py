@@ -1,0 +1,103 @@
+"""Writing what was downloaded and stored to `crawl.db`."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from siteinsight.items import PageItem, Reading
+from siteinsight.store.frontier import Frontier
+from siteinsight.store.outcomes import Outcome
+from siteinsight.store.page_folders import PageFolder
+from siteinsight.urls import url_key
+
+
+class ImageResult(NamedTuple):
+    outcome: Outcome
+    detail: str | None = None
+    file: str | None = None
+    width: int | None = None
+    height: int | None = None
+
+
+def timestamp() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+class Records:
+    def __init__(self, db: sqlite3.Connection, frontier: Frontier) -> None:
+        self._db = db
+        self._frontier = frontier
+        self.pages: int = db.execute("SELECT count(*) FROM page").fetchone()[0]
+        self.images: int = db.execute("SELECT count(file) FROM image").fetchone()[0]
+
+    def add_download(
+        self,
+        url_id: int,
+        http_code: int | None = None,
+        content_type: str | None = None,
+        milliseconds: float | None = None,
+        size: int | None = None,
+        *,
+        downloaded: bool = False,
+    ) -> None:
+        self._db.execute(
+            "REPLACE INTO download VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (url_id, http_code, content_type, milliseconds, timestamp(), downloaded, size),
+        )
+
+    def add_page(self, url_id: int, reading: Reading, body_hash: str, folder: PageFolder) -> None:
+        item = reading.item
+        columns = {
+            "url_id": url_id,
+            "type": item.type,
+            "confidence": item.confidence,
+            "evidence": json.dumps(item.evidence, ensure_ascii=False),
+            "title": item.title,
+            "description": item.description,
+            "canonical": item.canonical,
+            "language": item.language,
+            "noindex": "noindex" in item.robots,
+            "words": len((item.text or "").split()),
+            "script_shell": reading.is_script_shell,
+            "body_hash": body_hash,
+            "folder": folder.path,
+            "folder_key": folder.key,
+        }
+        self._db.execute(
+            f"INSERT INTO page ({', '.join(columns)}) VALUES (:{', :'.join(columns)})", columns
+        )
+        self._db.executemany(
+            "INSERT OR IGNORE INTO asset (page_id, url_id, kind) VALUES (?, ?, ?)",
+            [
+                (url_id, self._frontier.url_id(url_key(url), url), kind)
+                for kind, url in _assets(item)
+            ],
+        )
+        self._frontier.settle(url_id, Outcome.PAGE, f"stored as {item.type}")
+        self.pages += 1
+
+    def remove_page(self, url_id: int) -> None:
+        self._db.execute("DELETE FROM page WHERE url_id = ?", (url_id,))
+        self._db.execute("DELETE FROM asset WHERE page_id = ?", (url_id,))
+        self.pages -= 1
+
+    def add_image(self, url_id: int, result: ImageResult) -> None:
+        self._db.execute("REPLACE INTO image VALUES (?, ?, ?, ?, ?, ?)", (url_id, *result))
+        self.images += result.file is not None
+
+    def image(self, url_id: int) -> ImageResult | None:
+        row = self._db.execute(
+            "SELECT outcome, detail, file, width, height FROM image WHERE url_id = ?", (url_id,)
+        ).fetchone()
+        return ImageResult(Outcome(row[0]), *row[1:]) if row else None
+
+
+def _assets(item: PageItem) -> Iterator[tuple[str, str]]:
+    yield from (("image", image["url"]) for image in item.images)
+    yield from (("stylesheet", url) for url in item.assets["stylesheets"])
+    yield from (("script", url) for url in item.assets["scripts"])
+    yield from (("font", url) for url in item.assets["fonts"])
+    yield from (("media", url) for url in item.assets["media"])
+    yield from (("icon", url) for url in item.assets["icons"])
