@@ -1,0 +1,41 @@
+"""The last stop before the network."""
+
+import asyncio
+from contextlib import AbstractAsyncContextManager, nullcontext
+
+from scrapy import Request, signals
+from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.exceptions import StopDownload
+from scrapy.http import Headers, Response
+
+from siteinsight.crawling.fetch import header
+from siteinsight.crawling.run import run_of
+from siteinsight.reader import may_be_html
+
+# Up to here, receiving an unwanted body costs less than losing the connection.
+_WORTH_DRAINING = 64 * 1024
+
+
+class PoliteDownloadHandler(HTTP11DownloadHandler):
+    """Holds each request until its host may be asked, and lets go of it when the crawl stops."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._run = run_of(crawler)
+        cap = self._run.total_requests_cap
+        self._room: AbstractAsyncContextManager[None] = (
+            asyncio.Semaphore(cap) if cap else nullcontext()
+        )
+        crawler.signals.connect(self._stop_at_headers, signals.headers_received)
+
+    async def download_request(self, request: Request) -> Response:
+        async with self._run.abandonable(), self._room:
+            await self._run.pace(request.url).wait()
+            return await super().download_request(request)
+
+    def _stop_at_headers(self, headers: Headers, body_length: int | str, request: Request) -> None:
+        is_small = isinstance(body_length, int) and body_length <= _WORTH_DRAINING
+        wants_page = "entry" in request.meta
+        if wants_page and not is_small and not may_be_html(header(headers, "Content-Type")):
+            raise StopDownload(fail=False)

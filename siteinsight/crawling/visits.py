@@ -1,0 +1,84 @@
+"""What becomes of a URL from the frontier once its request is answered, or fails."""
+
+import hashlib
+
+from scrapy.http import Response
+
+from siteinsight.crawling.failures import Abandoned, verdict_of_error, verdict_of_status
+from siteinsight.crawling.fetch import header, redirect_target
+from siteinsight.crawling.run import CrawlRun, OpenPage
+from siteinsight.crawling.start import settle_scope
+from siteinsight.items import Reading
+from siteinsight.reader import PageTooComplex, is_html, read_document
+from siteinsight.store.frontier import Entry, Lane, Verdict
+from siteinsight.store.outcomes import BROKEN, Outcome
+from siteinsight.store.records import timestamp
+from siteinsight.urls import is_web_url
+
+
+class Visits:
+    def __init__(self, run: CrawlRun) -> None:
+        self._run = run
+
+    async def answered(self, entry: Entry, response: Response) -> OpenPage | None:
+        """The page, if the response is one; any other outcome is recorded here."""
+        content_type = header(response.headers, "Content-Type")
+        if location := redirect_target(response):
+            self._run.frontier.add_redirect(entry, location)
+        elif not 200 <= response.status < 300:
+            self._settle(entry, verdict_of_status(response.status))
+        elif not is_html(content_type, response.body):
+            self._settle(entry, (Outcome.FILE, f"not HTML (served as {content_type or 'no type'})"))
+        else:
+            return self._read(entry, response, content_type)
+        return None
+
+    async def failed(self, entry: Entry, error: BaseException | None) -> None:
+        if error is None or isinstance(error, Abandoned):
+            return
+        verdict = verdict_of_error(error)
+        if verdict[0] in {Outcome.FAILED, Outcome.TOO_LARGE}:
+            self._run.records.add_download(entry.id)
+        self._settle(entry, verdict)
+
+    def _read(self, entry: Entry, response: Response, content_type: str | None) -> OpenPage | None:
+        run = self._run
+        try:
+            reading = read_document(entry.url, response.body, content_type, run.options.page_types)
+        except PageTooComplex as error:
+            self._settle(entry, (Outcome.TOO_LARGE, str(error)))
+            return None
+        if reading.refresh_url and is_web_url(reading.refresh_url):
+            run.frontier.add_redirect(entry, reading.refresh_url)
+            return None
+        if entry.lane == Lane.START:
+            settle_scope(run, entry)
+        self._add_what_the_crawl_knows(reading, entry, response)
+        page = OpenPage(entry, reading, hashlib.sha1(response.body).hexdigest())
+        response.meta["page"] = run.open_pages[entry.key] = page
+        return page
+
+    def _add_what_the_crawl_knows(self, reading: Reading, entry: Entry, response: Response) -> None:
+        item = reading.item
+        item.url, item.status, item.fetched_at = entry.key, response.status, timestamp()
+        in_scope = self._run.policy.in_scope
+        for link in item.links:
+            link["internal"] = in_scope(link["url"])
+        item.robots = list(dict.fromkeys([*item.robots, *_robots_header(response)]))
+
+    def _settle(self, entry: Entry, verdict: Verdict) -> None:
+        self._run.errors += verdict[0] in BROKEN
+        self._run.frontier.settle(entry.id, *verdict)
+
+
+def _robots_header(response: Response) -> list[str]:
+    """The directives of `X-Robots-Tag` that are for every robot, or for us."""
+    directives = []
+    for value in response.headers.getlist("X-Robots-Tag"):
+        text = value.decode("latin-1").lower().removeprefix("siteinsight:")
+        robot, colon, _ = text.partition(":")
+        if colon and "," not in robot and not robot.startswith(("max-", "unavailable_after")):
+            continue
+        for directive in filter(None, map(str.strip, text.split(","))):
+            directives += ["noindex", "nofollow"] if directive == "none" else [directive]
+    return directives

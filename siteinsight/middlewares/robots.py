@@ -1,0 +1,96 @@
+"""robots.txt by RFC 9309: fetched once an origin, and always matched on our own name."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from typing import Self
+
+from protego import Protego
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+
+from siteinsight.crawling import failures
+from siteinsight.crawling.failures import Abandoned, Refused, verdict_of_error, verdict_of_status
+from siteinsight.crawling.fetch import fetch
+from siteinsight.crawling.run import run_of
+from siteinsight.store.outcomes import Outcome
+from siteinsight.urls import origin_of
+
+# RFC 9309 section 2.5 lets a parser stop at 500 KiB.
+_MAX_BYTES = 512 * 1024
+# These say that the host cannot be reached at all, and so nothing about its rules.
+_HOST_DOWN = {failures.NO_SUCH_HOST, failures.REFUSED, failures.BAD_CERTIFICATE, failures.NO_TLS}
+
+
+class RobotsMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        if not crawler.settings.getbool("ROBOTSTXT_OBEY"):
+            raise NotConfigured
+        self._crawler = crawler
+        self._run = run_of(crawler)
+        self._loading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._warnings: dict[str, str] = {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        if request.meta.get("dont_obey_robotstxt"):
+            return
+        policy, origin = self._run.policy, origin_of(request.url)
+        if origin not in policy.robots:
+            async with self._loading[origin]:
+                if origin not in policy.robots:
+                    policy.robots[origin] = await self._load(origin)
+        if verdict := policy.robots_refusal(request.url):
+            self._crawler.stats.inc_value("robotstxt/forbidden")
+            raise Refused(*verdict)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        # Held back until the host answers: if it never does, that is the thing to tell.
+        if self._warnings and (warning := self._warnings.pop(origin_of(request.url), None)):
+            self._run.note(warning)
+        return response
+
+    async def _load(self, origin: str) -> Protego:
+        try:
+            response = await fetch(
+                self._crawler, f"{origin}/robots.txt", dont_obey_robotstxt=True, dont_retry=True
+            )
+        except Abandoned:
+            raise
+        except Exception as error:
+            outcome, cause = verdict_of_error(error)
+            if outcome == Outcome.REDIRECT_LOOP:  # Section 2.3.1.2: as if there were none.
+                return Protego.parse("")
+            if cause in _HOST_DOWN:
+                raise
+            return self._unreachable(origin, cause)
+        if response.status >= 500:
+            return self._unreachable(origin, verdict_of_status(response.status)[1])
+        rules = parse_robots(response.body if response.status < 300 else b"")
+        self._obey_crawl_delay(origin, rules)
+        return rules
+
+    def _unreachable(self, origin: str, cause: str) -> Protego:
+        self._warnings[origin] = (
+            f"{origin}/robots.txt could not be fetched ({cause}), so everything there is allowed."
+        )
+        return Protego.parse("")
+
+    def _obey_crawl_delay(self, origin: str, rules: Protego) -> None:
+        pace = self._run.pace(origin)
+        delay = rules.crawl_delay(self._run.policy.robots_name)
+        if delay and delay > pace.delay:
+            pace.delay = delay
+            self._run.note(
+                f"{origin}/robots.txt asks for a Crawl-delay of {delay:g} s, which is obeyed.",
+                logging.INFO,
+            )
+
+
+def parse_robots(body: bytes) -> Protego:
+    return Protego.parse(body[:_MAX_BYTES].decode("utf-8-sig", errors="replace"))

@@ -1,0 +1,57 @@
+"""The User-Agent: the user's own, or desktop browsers in turn."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from typing import Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+
+from siteinsight.crawling.run import run_of
+from siteinsight.urls import host_of
+
+_POOL_SIZE = 5
+_MAX_DRAWS = 200
+_DESKTOP = re.compile(r"\((Windows NT|Macintosh|X11)(?!.*Mobile)")
+_REFUSALS = {401, 403, 429, 503}
+
+
+class UserAgentMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        fixed = run_of(crawler).options.user_agent
+        self._agents = itertools.cycle([fixed] if fixed else _desktop_agents(crawler.settings))
+        self._kept_for_host: dict[str, bytes | None] = {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        if "User-Agent" not in request.headers:
+            kept = self._kept_for_host.get(host_of(request.url))
+            request.headers["User-Agent"] = kept or next(self._agents)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        # A refusal is never answered with another identity.
+        if response.status in _REFUSALS:
+            self._kept_for_host.setdefault(host_of(request.url), request.headers["User-Agent"])
+        return response
+
+
+def _desktop_agents(settings: BaseSettings) -> Iterator[str]:
+    """A small pool, because one draw costs more than all the rest of a request."""
+    from scrapy_fake_useragent.providers import FakeUserAgentProvider
+
+    provider = FakeUserAgentProvider(settings)
+    pool: set[str] = set()
+    for _ in range(_MAX_DRAWS):
+        agent = provider.get_random_ua()
+        if _DESKTOP.search(agent) and agent not in pool:
+            pool.add(agent)
+            yield agent
+        if len(pool) == _POOL_SIZE:
+            return
+    yield settings["FAKEUSERAGENT_FALLBACK"]

@@ -1,0 +1,72 @@
+"""Scrapy settings. Those that are also options have their defaults in `options.py`."""
+
+import os
+
+# Scrapy's cookie middleware would fetch the public suffix list, outside the proxy and in the
+# middle of a crawl. With no address to fetch it from, it uses the copy that it ships with.
+os.environ.setdefault("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", "")
+
+BOT_NAME = "siteinsight"
+SPIDER_MODULES = ["siteinsight.spiders"]
+COMMANDS_MODULE = "siteinsight.commands"
+
+ITEM_PIPELINES = {
+    "siteinsight.pipelines.images.PageImagesPipeline": 100,
+    "siteinsight.pipelines.storage.JsonStoragePipeline": 800,
+}
+EXTENSIONS = {
+    "siteinsight.extensions.site_graph.SiteGraphExtension": 100,
+    "siteinsight.extensions.progress.ProgressExtension": 200,
+    "scrapy.extensions.logstats.LogStats": None,
+}
+DOWNLOADER_MIDDLEWARES = {
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "siteinsight.middlewares.robots.RobotsMiddleware": 100,
+    "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": None,
+    "siteinsight.middlewares.user_agent.UserAgentMiddleware": 560,
+    # Each hop of a redirect goes through the frontier, like a link.
+    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+}
+# These drop URLs without a record; the frontier does their work and keeps one.
+SPIDER_MIDDLEWARES = {
+    "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
+    "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": None,
+    "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
+    "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
+}
+DUPEFILTER_CLASS = "scrapy.dupefilters.BaseDupeFilter"
+SCHEDULER_PRIORITY_QUEUE = "scrapy.pqueues.ScrapyPriorityQueue"
+SCHEDULER_MEMORY_QUEUE = "scrapy.squeues.FifoMemoryQueue"
+DOWNLOAD_HANDLERS = {
+    "http": "siteinsight.crawling.handler.PoliteDownloadHandler",
+    "https": "siteinsight.crawling.handler.PoliteDownloadHandler",
+    "data": None,
+    "file": None,
+    "ftp": None,
+    "s3": None,
+}
+
+ROBOTSTXT_OBEY = True
+ROBOTSTXT_USER_AGENT = "SiteInsight"
+# Without a fallback, scrapy-fake-useragent silently gives up rotating.
+FAKEUSERAGENT_FALLBACK = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
+
+TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"  # The default has no IPv6.
+DOWNLOAD_VERIFY_CERTIFICATES = True
+DOWNLOAD_MAXSIZE = 32 * 1024 * 1024
+DOWNLOAD_WARNSIZE = 0
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+
+# A response gives one item, and Scrapy starts this many tasks for each.
+CONCURRENT_ITEMS = 1
+# Pages that wait for a slow image count against this; the default lets one logo stall a crawl.
+SCRAPER_SLOT_MAX_ACTIVE_SIZE = 64 * 1024 * 1024
+
+LOG_LEVEL = "WARNING"
+LOG_FORMAT = "%(asctime)s %(levelname)s: %(message)s"
+LOGSTATS_INTERVAL = 10
+DEFAULT_DROPITEM_LOG_LEVEL = "DEBUG"
+RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"
+FEED_EXPORT_ENCODING = "utf-8"

@@ -1,0 +1,8 @@
+"""Our own Scrapy signals."""
+
+# Sent with `edges` when a page has been read, before its item enters the pipelines.
+links_found = object()
+# Sent with `page` and `folder` when a page's folder is on disk.
+page_saved = object()
+# Sent with `summary`, a few lines, once the reports are written and the folder is released.
+crawl_ended = object()
