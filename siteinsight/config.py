@@ -12,7 +12,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from siteinsight.errors import OptionError, SiteInsightError
 from siteinsight.option_types import without_credentials
-from siteinsight.options import Options, setting_of, setting_zero_is_none
+from siteinsight.options import Options, names_of, setting_of
 from siteinsight.store.atomic import replacing
 
 CONFIG_FILE = Path("config.json")
@@ -71,7 +71,7 @@ def validate(values: Mapping[str, Any]) -> Options:
         fault = error.errors()[0]
         option = str(fault["loc"][0])
         reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-        shown = without_credentials(repr(fault["input"]))
+        shown = "That" if names_of(option).is_secret else without_credentials(repr(fault["input"]))
         raise OptionError(f"{shown} is not a valid {option}: {reason}.") from None
 
 
@@ -81,7 +81,7 @@ def _options_in_settings(settings: BaseSettings, lowest_priority: str) -> dict[s
             _require_known(str(name), _OPTION_OF_SETTING, "setting")
     return {
         option: None
-        if setting_zero_is_none(option) and _is_zero(settings[name])
+        if names_of(option).setting_zero_is_none and _is_zero(settings[name])
         else settings[name]
         for name, option in _OPTION_OF_SETTING.items()
         if (settings.getpriority(name) or 0) >= SETTINGS_PRIORITIES[lowest_priority]

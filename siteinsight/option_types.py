@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from ada_url import URL
 from pydantic import AfterValidator, BeforeValidator
 
-from siteinsight.urls import resolve
+from siteinsight.urls import host_of, resolve
 
 # A colon that a port follows, as in `localhost:8000`, ends no scheme.
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.IGNORECASE)
@@ -25,6 +25,7 @@ class Names:
     flags: tuple[str, ...] = ()
     # Scrapy writes "no limit" as 0, where our own 0 may be a real limit.
     setting_zero_is_none: bool = False
+    is_secret: bool = False
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,22 @@ def _checked_header_text(text: str) -> str:
     return text
 
 
+def _checked_domain(typed: str) -> str:
+    return host_of(parse_typed_url(typed.strip().lstrip("*.")).url)
+
+
+def _checked_auth(text: str) -> str:
+    if ":" not in text:
+        raise ValueError("give it as user:password")
+    return text
+
+
+def _checked_header_name(name: str) -> str:
+    if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII):  # RFC 9110 section 5.1
+        raise ValueError("a header's name cannot hold spaces, colons or the like")
+    return name
+
+
 def _lower_case(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
@@ -105,3 +122,7 @@ StartUrls = Annotated[
 ]
 ProxyUrl = Annotated[str, AfterValidator(_checked_proxy)]
 HeaderText = Annotated[str, AfterValidator(_checked_header_text)]
+Domains = Annotated[list[Annotated[str, AfterValidator(_checked_domain)]], CommaSeparated]
+UserAndPassword = Annotated[str, AfterValidator(_checked_auth)]
+HeaderName = Annotated[str, AfterValidator(_checked_header_name)]
+Headers = Annotated[dict[HeaderName, HeaderText], BeforeValidator(_from_json)]

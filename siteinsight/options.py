@@ -1,12 +1,22 @@
 """The one definition of the options, behind `-a`, `-s`, `config.json`, the flags and the docs."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from siteinsight.items import PAGE_TYPES, PageType
-from siteinsight.option_types import AnyCase, CommaSeparated, HeaderText, Names, ProxyUrl, StartUrls
+from siteinsight.option_types import (
+    AnyCase,
+    CommaSeparated,
+    Domains,
+    Headers,
+    HeaderText,
+    Names,
+    ProxyUrl,
+    StartUrls,
+    UserAndPassword,
+)
 
 
 class Options(BaseModel):
@@ -21,19 +31,72 @@ class Options(BaseModel):
         default=Path("output"),
         description="Where everything is written. On Scrapyd: `output/<job id>`.",
     )
+    fresh: bool = Field(
+        default=False, description="Start anew though an unfinished crawl is in the folder."
+    )
+    keep_history: int | None = Field(
+        default=None, ge=0, description="Keep only this many earlier crawls in `history/`."
+    )
 
+    subdomains: bool = Field(default=False, description="Also crawl the start host's subdomains.")
+    allowed_domains: Domains = Field(
+        default=[],
+        description="More domains to crawl, with their subdomains; on any port unless one is given.",
+    )
+    follow_nofollow: bool = Field(
+        default=False, description="Follow links, and the links of pages, marked `nofollow`."
+    )
+    follow_redirects: Annotated[bool, Names("REDIRECT_ENABLED")] = Field(
+        default=True, description="Follow redirects and prompt meta refreshes."
+    )
+    sitemaps: bool = Field(
+        default=True,
+        description="Read the site's own sitemaps, and last of all fetch what only they list.",
+    )
+    robots_unreachable: Annotated[Literal["allow", "disallow"], AnyCase] = Field(
+        default="allow",
+        description="When robots.txt gives 5xx or times out: `allow`, or RFC 9309's `disallow`.",
+    )
+
+    max_pages: int | None = Field(
+        default=None, ge=1, description="Stop at exactly this many stored pages."
+    )
     max_depth: Annotated[
         int | None, Names("DEPTH_LIMIT", ("-d", "--depth"), setting_zero_is_none=True)
     ] = Field(
         default=10,
         ge=0,
-        description="Most clicks from a start page. 0 is the start page alone; `none` is no limit, "
-        "as is `DEPTH_LIMIT=0`.",
+        description="Most clicks from a start page. 0 is the start page alone; `none` is no "
+        "limit, as is `DEPTH_LIMIT=0`.",
     )
     max_links_per_page: Annotated[int | None, Names(flags=("-ml", "--max-links"))] = Field(
         default=None,
         ge=0,
         description="Follow only this many new, allowed URLs of a page, in page order.",
+    )
+    max_size: Annotated[int | None, Names("DOWNLOAD_MAXSIZE", setting_zero_is_none=True)] = Field(
+        default=32 * 1024 * 1024,
+        ge=1,
+        description="Most bytes in one response, also when unpacked.",
+    )
+    max_redirects: Annotated[int, Names("REDIRECT_MAX_TIMES")] = Field(
+        default=20, ge=0, description="Most redirects in one chain."
+    )
+    max_url_length: Annotated[int | None, Names("URLLENGTH_LIMIT", setting_zero_is_none=True)] = (
+        Field(default=2083, ge=1, description="A longer URL is a suspected trap.")
+    )
+    max_repeats: int | None = Field(
+        default=5,
+        ge=1,
+        description="Most times that one path segment or parameter may stand in a URL.",
+    )
+    max_calendar_pages: int | None = Field(
+        default=500, ge=1, description="Most URLs that differ only in a date."
+    )
+    max_filter_pages: int | None = Field(
+        default=1000,
+        ge=1,
+        description="Most URLs of one path that only mix query values seen before.",
     )
 
     threads_count: Annotated[int, Names("CONCURRENT_REQUESTS_PER_DOMAIN", ("-t", "--threads"))] = (
@@ -50,12 +113,31 @@ class Options(BaseModel):
         ge=0,
         description="Seconds between requests to one host. A larger Crawl-delay wins.",
     )
+    max_pause: float = Field(
+        default=300, ge=0, description="Most seconds to pause for one Retry-After."
+    )
     proxy_url: Annotated[ProxyUrl | None, Names(flags=("-p", "--proxy"))] = Field(
         default=None, description="An HTTP proxy for every request, robots.txt and images too."
     )
     user_agent: Annotated[HeaderText | None, Names("USER_AGENT")] = Field(
         default=None,
         description="A fixed User-Agent. Without one it rotates among desktop browsers.",
+    )
+    cookies: Annotated[bool, Names("COOKIES_ENABLED")] = Field(
+        default=True, description="Keep and send cookies."
+    )
+    auth: Annotated[UserAndPassword | None, Names(is_secret=True)] = Field(
+        default=None, description="`user:password` for basic authentication, sent only to the site."
+    )
+    headers: Annotated[Headers, Names(is_secret=True)] = Field(
+        default={}, description="Extra request headers, as a JSON object, sent only to the site."
+    )
+    verify_certificates: Annotated[bool, Names("DOWNLOAD_VERIFY_CERTIFICATES")] = Field(
+        default=True, description="Refuse TLS certificates that are not trusted."
+    )
+    allow_private_addresses: bool = Field(
+        default=False,
+        description="Let a public site's images and redirects lead to private addresses.",
     )
 
     download_images: bool = Field(
@@ -67,18 +149,14 @@ class Options(BaseModel):
     )
 
 
-def _names(option: str) -> Names:
+def names_of(option: str) -> Names:
     metadata = Options.model_fields[option].metadata
     return next((entry for entry in metadata if isinstance(entry, Names)), Names())
 
 
 def setting_of(option: str) -> str:
-    return _names(option).setting or f"SITEINSIGHT_{option.upper()}"
+    return names_of(option).setting or f"SITEINSIGHT_{option.upper()}"
 
 
 def flags_of(option: str) -> tuple[str, ...]:
-    return _names(option).flags or (f"--{option.replace('_', '-')}",)
-
-
-def setting_zero_is_none(option: str) -> bool:
-    return _names(option).setting_zero_is_none
+    return names_of(option).flags or (f"--{option.replace('_', '-')}",)

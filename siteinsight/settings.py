@@ -20,6 +20,10 @@ EXTENSIONS = {
     "scrapy.extensions.logstats.LogStats": None,
 }
 DOWNLOADER_MIDDLEWARES = {
+    "siteinsight.middlewares.private_addresses.PrivateAddressMiddleware": 90,
+    "siteinsight.middlewares.outage.OutageMiddleware": 540,
+    "siteinsight.middlewares.back_off.BackOffMiddleware": 555,
+    "siteinsight.middlewares.credentials.CredentialsMiddleware": 710,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "siteinsight.middlewares.robots.RobotsMiddleware": 100,
     "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": None,
@@ -53,9 +57,8 @@ ROBOTSTXT_USER_AGENT = "SiteInsight"
 FAKEUSERAGENT_FALLBACK = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
 
 TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"  # The default has no IPv6.
-DOWNLOAD_VERIFY_CERTIFICATES = True
-DOWNLOAD_MAXSIZE = 32 * 1024 * 1024
 DOWNLOAD_WARNSIZE = 0
+RETRY_HTTP_CODES = [500, 502, 504, 522, 524, 408]  # `BackOffMiddleware` has 429 and 503.
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 

@@ -4,9 +4,6 @@ import sqlite3
 
 from siteinsight.analysis.landings import resolve_landings
 
-# A page this deep, or deeper, was reached only through the site's sitemap.
-NO_CLICK_PATH = 1_000_000
-
 # Built here, in one sort each, because keeping them up would slow the crawl's writes.
 _INDEXES = (
     "link_target ON link (to_id)",

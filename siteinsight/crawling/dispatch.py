@@ -1,11 +1,11 @@
 """Letting URLs out of the frontier: this is where the limit on page requests is held."""
 
+import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider, DontCloseSpider
 
 from siteinsight.crawling.run import CrawlRun
 from siteinsight.store.frontier import Entry, Lane
@@ -14,6 +14,12 @@ from siteinsight.store.outcomes import Outcome
 # With this many pages waiting for as many images, new pages wait too: all of them would be
 # fetched again after a kill. One slow logo, however many pages wait for it, stops nothing.
 _IMAGE_BACKLOG = 64
+_PAGE_ENDINGS = (
+    signals.item_scraped,
+    signals.item_dropped,
+    signals.item_error,
+    signals.spider_error,
+)
 
 
 class Dispatcher:
@@ -24,23 +30,15 @@ class Dispatcher:
         self._run = run
         self._request_for = request_for
         self._fetching: set[Entry] = set()
-        for signal in (signals.item_scraped, signals.item_dropped, signals.item_error):
-            crawler.signals.connect(self._refill, signal)
-        crawler.signals.connect(self._on_idle, signals.spider_idle)
+        self._is_drained = asyncio.Event()
+        for signal in _PAGE_ENDINGS:
+            crawler.signals.connect(self._refill_soon, signal)
 
-    def next_requests(self) -> list[Request]:
-        run = self._run
-        requests = []
-        with run.storing():
-            while self._has_room() and (entry := run.frontier.peek()) and self._is_due(entry):
-                image = run.records.image(entry.id)
-                if image and image.file:
-                    run.frontier.settle(entry.id, Outcome.IMAGE, image.detail)
-                    continue
-                run.frontier.take(entry)
-                self._fetching.add(entry)
-                requests.append(self._request_for(entry))
-        return requests
+    async def drain(self) -> None:
+        """Crawl until the frontier is empty, a limit is met or the crawl stops."""
+        self._is_drained.clear()
+        self._refill()
+        await self._is_drained.wait()
 
     @contextmanager
     def visiting(self, entry: Entry) -> Iterator[None]:
@@ -52,17 +50,30 @@ class Dispatcher:
             self._fetching.discard(entry)
             self._refill()
 
-    def _refill(self) -> bool:
-        requests = self.next_requests()
-        for request in requests:
-            self._crawler.engine.crawl(request)
-        return bool(requests)
+    def _refill_soon(self) -> None:
+        # After the signal's other receivers have closed the page.
+        asyncio.get_running_loop().call_soon(self._refill)
 
-    def _on_idle(self) -> None:
-        if self._refill():
-            raise DontCloseSpider
-        if self._run.facts.ending:
-            raise CloseSpider(self._run.facts.ending)
+    def _refill(self) -> None:
+        run = self._run
+        with run.storing():
+            while self._has_room() and (entry := run.frontier.peek()) and self._is_due(entry):
+                image = run.records.image(entry.id)
+                if image and image.file:
+                    run.frontier.settle(entry.id, Outcome.IMAGE, image.detail)
+                    continue
+                if self._might_pass_max_pages():
+                    break
+                run.frontier.take(entry)
+                self._fetching.add(entry)
+                self._crawler.engine.crawl(self._request_for(entry))
+        if not self._fetching and not run.open_pages:
+            self._is_drained.set()
+
+    def _might_pass_max_pages(self) -> bool:
+        run = self._run
+        promised = run.records.pages + len(run.open_pages) + len(self._fetching)
+        return run.options.max_pages is not None and promised >= run.options.max_pages
 
     def _has_room(self) -> bool:
         run = self._run

@@ -14,6 +14,7 @@ REFUSED = "the connection was refused"
 BAD_CERTIFICATE = "its TLS certificate is not trusted for this name"
 NO_TLS = "the TLS handshake failed"
 TIMED_OUT = "it did not answer in time"
+THROTTLING = frozenset({429, 503})
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
@@ -33,7 +34,9 @@ def verdict_of_status(status: int) -> Verdict:
     detail = f"HTTP {status} {_PHRASES.get(status, '')}".strip()
     if status in {401, 403, 407}:
         return Outcome.BLOCKED, detail
-    if status in {429, 503}:
+    if 300 <= status < 400:
+        return Outcome.REDIRECT, f"{detail}, not followed"
+    if status in THROTTLING:
         return Outcome.THROTTLED, detail
     return Outcome.HTTP_ERROR, detail
 

@@ -33,6 +33,7 @@ async def fetch(
     *,
     refusal: Callable[[str], Verdict | None] = scheme_refusal,
     headers: dict[str, str] | None = None,
+    follow: bool = True,
     **meta: Any,
 ) -> Response:
     """The response at the end of any redirects. `refusal` is asked at every hop."""
@@ -46,7 +47,7 @@ async def fetch(
         )
         response = await crawler.engine.download_async(request)
         location = redirect_target(response)
-        if location is None:
+        if location is None or not follow:
             return response
         url = location
     raise Refused(Outcome.REDIRECT_LOOP, f"more than {max_hops} redirects")

@@ -3,15 +3,46 @@
 import asyncio
 from time import monotonic
 
+# Pauses for a host that does not say how long: they double with each refusal in a row.
+_FIRST_PAUSE = 0.5
+_LONGEST_GUESSED_PAUSE = 15.0
+# The gap between requests after a pause: it doubles with each one, and shrinks with each answer.
+_LEAST_SLOWDOWN = 0.1
+_MOST_SLOWDOWN = 2.0
+_RECOVERY = 0.85
+
 
 class HostPace:
     def __init__(self, delay: float) -> None:
         self.delay = delay
-        self._last_request = float("-inf")
+        self._slowdown = 0.0
+        self._next_pause = _FIRST_PAUSE
+        self._last_request = self._paused_until = float("-inf")
         self._turn = asyncio.Lock()
 
     async def wait(self) -> None:
         async with self._turn:
-            while (remaining := self._last_request + self.delay - monotonic()) > 0:
+            while (remaining := self._next_turn() - monotonic()) > 0:
                 await asyncio.sleep(remaining)
             self._last_request = monotonic()
+
+    def back_off(self, asked_seconds: float | None, longest: float) -> float:
+        """Pause the host, and slow it from then on. Returns the pause."""
+        now = monotonic()
+        pause = asked_seconds or 0.0
+        # Requests that were already under way tell of the same overload, not of a new one.
+        if now >= self._paused_until:
+            pause = self._next_pause if asked_seconds is None else asked_seconds
+            self._next_pause = min(2 * self._next_pause, _LONGEST_GUESSED_PAUSE)
+            self._slowdown = min(max(2 * self._slowdown, _LEAST_SLOWDOWN), _MOST_SLOWDOWN)
+        pause = min(pause, longest)
+        self._paused_until = max(self._paused_until, now + pause)
+        return pause
+
+    def recover(self) -> None:
+        if self._slowdown and monotonic() >= self._paused_until:
+            self._next_pause = _FIRST_PAUSE
+            self._slowdown = self._slowdown * _RECOVERY if self._slowdown > 0.005 else 0.0
+
+    def _next_turn(self) -> float:
+        return max(self._paused_until, self._last_request + max(self.delay, self._slowdown))

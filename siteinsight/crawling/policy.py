@@ -1,59 +1,74 @@
 """Whether a URL may be fetched: the one place that decides."""
 
-from protego import Protego
-from scrapy.settings import BaseSettings
+from collections.abc import Iterable
 
+from protego import Protego
+
+from siteinsight.crawling.scope import Scope
+from siteinsight.crawling.traps import Traps
 from siteinsight.options import Options
-from siteinsight.store.facts import CrawlFacts
-from siteinsight.store.frontier import Verdict
+from siteinsight.store.budgets import Budgets
+from siteinsight.store.frontier import NO_CLICK_PATH, Verdict
 from siteinsight.store.outcomes import Outcome
-from siteinsight.urls import hostname_of, is_web_url, origin_of, resolve, site_of
+from siteinsight.urls import is_web_url, origin_of, resolve
+
+ROBOTS_UNREACHABLE = "robots.txt could not be fetched, and robots_unreachable is disallow"
 
 
 class FetchPolicy:
-    def __init__(self, options: Options, settings: BaseSettings, facts: CrawlFacts) -> None:
+    def __init__(
+        self, options: Options, sites: Iterable[str], robots_name: str, budgets: Budgets
+    ) -> None:
         self._options = options
-        self._facts = facts
-        self.robots_name: str = settings["ROBOTSTXT_USER_AGENT"]
-        self.robots: dict[str, Protego] = {}
-        self.follow_nofollow = False
+        self._traps = Traps(options, budgets)
+        self.scope = Scope(sites, options)
+        self.robots_name = robots_name
+        # By origin. None: robots.txt is unreachable, and the user takes that for a no.
+        self.robots: dict[str, Protego | None] = {}
+        self.follow_nofollow = options.follow_nofollow
         self.max_links = options.max_links_per_page
-        self.max_hops = settings.getint("REDIRECT_MAX_TIMES")
-
-    @property
-    def hostnames(self) -> list[str]:
-        return [hostname_of(f"http://{site}/") for site in self._facts.sites]
-
-    def in_scope(self, url: str) -> bool:
-        return is_web_url(url) and site_of(url) in self._facts.sites
+        self.max_hops = options.max_redirects
 
     def refusal(self, url: str, *, is_start: bool = False) -> Verdict | None:
         """Why this URL is not to be fetched as a page. A start URL may lead anywhere."""
         if refusal := scheme_refusal(url):
             return refusal
-        if not is_start and not self.in_scope(url):
+        if is_start:
+            return self.robots_refusal(url)
+        if url not in self.scope:
             return Outcome.EXTERNAL, "on another site"
-        return self.robots_refusal(url)
+        return self.robots_refusal(url) or _trap(self._traps.malformed(url))
 
     def image_refusal(self, url: str) -> Verdict | None:
         if refusal := scheme_refusal(url):
             return refusal
-        if not self._options.offsite_images and not self.in_scope(url):
+        if not self._options.offsite_images and url not in self.scope:
             return Outcome.EXTERNAL, "on another site, and offsite_images is off"
         return self.robots_refusal(url)
 
     def robots_refusal(self, url: str) -> Verdict | None:
         """By the rules known so far; `RobotsMiddleware` asks again once it has the origin's."""
-        rules = self.robots.get(origin_of(url))
-        if rules and not rules.can_fetch(url, self.robots_name):
+        origin = origin_of(url)
+        if origin not in self.robots:
+            return None
+        rules = self.robots[origin]
+        if rules is None:
+            return Outcome.ROBOTS, ROBOTS_UNREACHABLE
+        if not rules.can_fetch(url, self.robots_name):
             return Outcome.ROBOTS, "robots.txt forbids it"
         return None
 
     def depth_refusal(self, depth: int) -> Verdict | None:
         limit = self._options.max_depth
-        if limit is not None and depth > limit:
+        # A sitemap's entry counts as one click from the start.
+        clicks = depth - NO_CLICK_PATH + 1 if depth >= NO_CLICK_PATH else depth
+        if limit is not None and clicks > limit:
             return Outcome.TOO_DEEP, f"more than max_depth={limit} clicks from the start"
         return None
+
+    def budget_refusal(self, url: str) -> Verdict | None:
+        """Asked last, since it spends the budget."""
+        return _trap(self._traps.overspent(url))
 
 
 def scheme_refusal(url: str) -> Verdict | None:
@@ -62,3 +77,7 @@ def scheme_refusal(url: str) -> Verdict | None:
     if not is_web_url(url):
         return Outcome.NOT_HTTP, f"a {url.partition(':')[0]}: address"
     return None
+
+
+def _trap(reason: str | None) -> Verdict | None:
+    return (Outcome.TRAP, reason) if reason else None

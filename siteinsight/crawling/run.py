@@ -20,6 +20,8 @@ from siteinsight.option_types import parse_typed_url
 from siteinsight.options import Options
 from siteinsight.plain_text import plain
 from siteinsight.reports import REPORT_FILES
+from siteinsight.store import history
+from siteinsight.store.budgets import Budgets
 from siteinsight.store.facts import CrawlFacts, add_note
 from siteinsight.store.frontier import Entry, Frontier
 from siteinsight.store.outcomes import Ending, Outcome
@@ -30,8 +32,10 @@ from siteinsight.urls import host_of, site_of, url_key
 
 logger = logging.getLogger(__name__)
 
+# With the start URLs, these make a crawl the same crawl.
+_SCOPE = ("subdomains", "allowed_domains", "follow_nofollow", "follow_redirects")
 # Raising one of these resumes the crawl that it cut short.
-_LIMITS = ("max_depth", "max_links_per_page")
+_LIMITS = ("max_pages", "max_depth", "max_links_per_page")
 _SCRAPY_LIMITS = ("CLOSESPIDER_ITEMCOUNT", "CLOSESPIDER_PAGECOUNT", "CLOSESPIDER_TIMEOUT")
 
 
@@ -51,10 +55,18 @@ class CrawlRun:
         self.options = options
         self.starts = [parse_typed_url(typed) for typed in options.start_url]
         self.output = OutputFolder(
-            options.output_dir, self._wanted_facts(crawler.settings), REPORT_FILES
+            options.output_dir,
+            self._wanted_facts(crawler.settings),
+            REPORT_FILES,
+            fresh=options.fresh,
         )
         self.facts = self.output.facts
-        self.policy = FetchPolicy(options, crawler.settings, self.facts)
+        self.policy = FetchPolicy(
+            options,
+            self.facts.sites,
+            crawler.settings["ROBOTSTXT_USER_AGENT"],
+            Budgets(self.output.db),
+        )
         self.frontier = Frontier(self.output.db, self.policy)
 
         is_set = crawler.settings.getpriority("CONCURRENT_REQUESTS")  # Defaults have priority 0.
@@ -71,17 +83,24 @@ class CrawlRun:
         with self.storing():
             if self.output.resumed:
                 recover(self.output)
-                self.frontier.reconsider(Outcome.TOO_DEEP, Outcome.LINK_CAP)
+                self.frontier.reconsider(Outcome.TOO_DEEP, Outcome.LINK_CAP, Outcome.TRAP)
+            if options.keep_history is not None:
+                history.prune(options.output_dir, options.keep_history)
         self.records = Records(self.output.db, self.frontier)
 
     def pace(self, url: str) -> HostPace:
         return self._paces[host_of(url)]
 
+    def a_page_on(self, origin: str) -> str | None:
+        """Some URL there that has answered with a page."""
+        read = (key for key in self.open_pages if key.startswith(f"{origin}/"))
+        return self.records.a_page_on(origin) or next(read, None)
+
     def note(self, text: str, level: int = logging.WARNING) -> None:
         """Tell the user now, and again in the report."""
-        logger.log(level, plain(text))
         with self.storing():
-            add_note(self.output.db, text)
+            if add_note(self.output.db, text):
+                logger.log(level, plain(text))
 
     def commit(self) -> None:
         now = monotonic()
@@ -135,7 +154,7 @@ class CrawlRun:
         return CrawlFacts(
             start_urls=urls,
             started_at=timestamp(),
-            identity={"start_url": sorted(urls)},
+            identity={"start_url": sorted(urls), **self.options.model_dump(include=set(_SCOPE))},
             limits={name: getattr(self.options, name) for name in _LIMITS}
             | {name: settings.getfloat(name) or None for name in _SCRAPY_LIMITS},
             sites=sorted({site_of(url) for url in urls}),

@@ -10,6 +10,9 @@ def apply_options(run: CrawlRun, settings: BaseSettings) -> None:
     settings.setdict(
         {
             "DOWNLOAD_TIMEOUT": options.timeout,
+            "DOWNLOAD_MAXSIZE": options.max_size or 0,
+            "DOWNLOAD_VERIFY_CERTIFICATES": options.verify_certificates,
+            "COOKIES_ENABLED": options.cookies,
             "IMAGES_STORE": str(run.output.pages.image_pool.resolve()),
             # Scrapy's slots do not hold their limits and jitter their delays, so they are left
             # wide open: the dispatcher, the images pipeline and `HostPace` hold ours.

@@ -3,10 +3,12 @@
 import logging
 
 from siteinsight.crawling import failures
+from siteinsight.crawling.policy import ROBOTS_UNREACHABLE
 from siteinsight.crawling.run import CrawlRun
+from siteinsight.crawling.scope import Scope
 from siteinsight.store.frontier import Entry
 from siteinsight.store.outcomes import Outcome
-from siteinsight.urls import origin_of, site_of
+from siteinsight.urls import host_of, hostname_of, origin_of, resolve, site_of, url_key
 
 _REMEDIES: dict[str, str] = {
     failures.NO_SUCH_HOST: "check its spelling and your network",
@@ -14,12 +16,27 @@ _REMEDIES: dict[str, str] = {
     failures.BAD_CERTIFICATE: "mend the certificate, or set verify_certificates=false",
     failures.NO_TLS: "check whether the address should begin with http://",
     failures.TIMED_OUT: "check the address, or raise timeout",
+    ROBOTS_UNREACHABLE: "mend robots.txt, or set robots_unreachable=allow",
     Outcome.ROBOTS: "allow the user agent SiteInsight in robots.txt, or start at an allowed page",
     Outcome.BLOCKED: "give credentials with auth or headers, or have the site let the crawler in",
     Outcome.THROTTLED: "try again later, or set a delay",
     Outcome.FILE: "start at an HTML page",
     Outcome.REDIRECT: "set follow_redirects=true, or start there",
 }
+
+
+def fall_back_to_http(run: CrawlRun, failed: Entry, cause: str) -> bool:
+    """Try http for a start URL that was typed with no scheme; False if this is none."""
+    start = next((s for s in run.starts if not s.has_scheme and url_key(s.url) == failed.key), None)
+    if start is None or failed.key not in run.facts.start_urls:
+        return False
+    if cause == failures.BAD_CERTIFICATE and host_of(start.url) != hostname_of(start.url):
+        return False  # That port speaks TLS, so it will not speak http.
+    plain_url = resolve(start.url.replace("https", "http", 1)) or start.url
+    run.facts.start_urls[run.facts.start_urls.index(failed.key)] = url_key(plain_url)
+    run.frontier.settle(failed.id, Outcome.UNCHECKED, f"https failed ({cause}), so http was used")
+    run.frontier.add_start(plain_url)
+    return True
 
 
 def settle_scope(run: CrawlRun, landed: Entry) -> None:
@@ -37,6 +54,7 @@ def settle_scope(run: CrawlRun, landed: Entry) -> None:
                     for url, (end, outcome, _) in zip(run.facts.start_urls, ends, strict=True)
                 }
             )
+            run.policy.scope = Scope(run.facts.sites, run.options)
             run.frontier.reconsider(Outcome.EXTERNAL, Outcome.QUEUED)
 
 

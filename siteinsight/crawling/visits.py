@@ -7,7 +7,7 @@ from scrapy.http import Response
 from siteinsight.crawling.failures import Abandoned, verdict_of_error, verdict_of_status
 from siteinsight.crawling.fetch import header, redirect_target
 from siteinsight.crawling.run import CrawlRun, OpenPage
-from siteinsight.crawling.start import settle_scope
+from siteinsight.crawling.start import fall_back_to_http, settle_scope
 from siteinsight.items import Reading
 from siteinsight.reader import PageTooComplex, is_html, read_document
 from siteinsight.store.frontier import Entry, Lane, Verdict
@@ -24,7 +24,10 @@ class Visits:
         """The page, if the response is one; any other outcome is recorded here."""
         content_type = header(response.headers, "Content-Type")
         if location := redirect_target(response):
-            self._run.frontier.add_redirect(entry, location)
+            if self._run.options.follow_redirects:
+                self._run.frontier.add_redirect(entry, location)
+            else:
+                self._settle(entry, (Outcome.REDIRECT, f"redirects to {location}, not followed"))
         elif not 200 <= response.status < 300:
             self._settle(entry, verdict_of_status(response.status))
         elif not is_html(content_type, response.body):
@@ -37,6 +40,8 @@ class Visits:
         if error is None or isinstance(error, Abandoned):
             return
         verdict = verdict_of_error(error)
+        if verdict[0] == Outcome.FAILED and fall_back_to_http(self._run, entry, verdict[1]):
+            return
         if verdict[0] in {Outcome.FAILED, Outcome.TOO_LARGE}:
             self._run.records.add_download(entry.id)
         self._settle(entry, verdict)
@@ -48,7 +53,7 @@ class Visits:
         except PageTooComplex as error:
             self._settle(entry, (Outcome.TOO_LARGE, str(error)))
             return None
-        if reading.refresh_url and is_web_url(reading.refresh_url):
+        if run.options.follow_redirects and reading.refresh_url and is_web_url(reading.refresh_url):
             run.frontier.add_redirect(entry, reading.refresh_url)
             return None
         if entry.lane == Lane.START:
@@ -61,9 +66,9 @@ class Visits:
     def _add_what_the_crawl_knows(self, reading: Reading, entry: Entry, response: Response) -> None:
         item = reading.item
         item.url, item.status, item.fetched_at = entry.key, response.status, timestamp()
-        in_scope = self._run.policy.in_scope
+        scope = self._run.policy.scope
         for link in item.links:
-            link["internal"] = in_scope(link["url"])
+            link["internal"] = link["url"] in scope
         item.robots = list(dict.fromkeys([*item.robots, *_robots_header(response)]))
 
     def _settle(self, entry: Entry, verdict: Verdict) -> None:

@@ -123,5 +123,7 @@ class SiteGraphExtension:
             run.stop(Ending.FAILED, why_no_page(run))
         elif reason != "finished" and not facts.ending:
             facts.limits_hit.append(reason.upper())
+        elif run.frontier.peek() and not facts.ending:
+            facts.limits_hit.append("max_pages")
         facts.limits_hit += [name for cut, name in _LIMIT_BEHIND.items() if run.frontier.has(cut)]
         run.stop(Ending.LIMIT if facts.limits_hit else Ending.FINISHED)

@@ -15,7 +15,7 @@ from siteinsight.crawling import failures
 from siteinsight.crawling.failures import Abandoned, Refused, verdict_of_error, verdict_of_status
 from siteinsight.crawling.fetch import fetch
 from siteinsight.crawling.run import run_of
-from siteinsight.store.outcomes import Outcome
+from siteinsight.store.outcomes import Ending, Outcome
 from siteinsight.urls import origin_of
 
 # RFC 9309 section 2.5 lets a parser stop at 500 KiB.
@@ -55,10 +55,14 @@ class RobotsMiddleware:
             self._run.note(warning)
         return response
 
-    async def _load(self, origin: str) -> Protego:
+    async def _load(self, origin: str) -> Protego | None:
         try:
             response = await fetch(
-                self._crawler, f"{origin}/robots.txt", dont_obey_robotstxt=True, dont_retry=True
+                self._crawler,
+                f"{origin}/robots.txt",
+                dont_obey_robotstxt=True,
+                dont_retry=True,
+                throttle_retries=1,
             )
         except Abandoned:
             raise
@@ -75,11 +79,16 @@ class RobotsMiddleware:
         self._obey_crawl_delay(origin, rules)
         return rules
 
-    def _unreachable(self, origin: str, cause: str) -> Protego:
-        self._warnings[origin] = (
-            f"{origin}/robots.txt could not be fetched ({cause}), so everything there is allowed."
-        )
-        return Protego.parse("")
+    def _unreachable(self, origin: str, cause: str) -> Protego | None:
+        run, fault = self._run, f"{origin}/robots.txt could not be fetched ({cause})"
+        if run.options.robots_unreachable == "allow":
+            self._warnings[origin] = f"{fault}, so everything there is allowed."
+            return Protego.parse("")
+        if run.a_page_on(origin):  # A resumed crawl must not give up its whole queue.
+            run.stop(Ending.FAILED, f"{fault}; run the same command again when it is back.")
+            raise Abandoned
+        run.note(f"{fault}, so nothing there is fetched (robots_unreachable=disallow).")
+        return None
 
     def _obey_crawl_delay(self, origin: str, rules: Protego) -> None:
         pace = self._run.pace(origin)

@@ -18,6 +18,8 @@ from siteinsight.store.outcomes import BROKEN, Outcome
 from siteinsight.store.records import ImageResult
 from siteinsight.urls import origin_of, url_key
 
+# More than a page gets, since an image has no second round at the end of the crawl.
+_THROTTLE_RETRIES = 6
 _ACCEPT = "image/*,*/*;q=0.8"
 
 
@@ -97,7 +99,9 @@ class PageImagesPipeline(ImagesPipeline):
                     url,
                     refusal=self._run.policy.image_refusal,
                     headers=headers,
+                    follow=self._run.options.follow_redirects,
                     url_id=url_id,
+                    throttle_retries=_THROTTLE_RETRIES,
                 )
         except Abandoned:
             raise

@@ -32,4 +32,6 @@ def _faults(db: sqlite3.Connection) -> str:
     for outcome in (Outcome.BLOCKED, Outcome.THROTTLED):
         if count := count_faults(db, [outcome]):
             parts.append(f"{count:,} {outcome}")
+    if count := count_faults(db, [Outcome.TRAP]):
+        parts.append(f"{count:,} skipped as suspected traps")
     return f"{'; '.join(parts)}."

@@ -15,6 +15,7 @@ from siteinsight.crawling.edges import PageLinkExtractor
 from siteinsight.crawling.fetch import build_request
 from siteinsight.crawling.run import CrawlRun
 from siteinsight.crawling.scrapy_settings import apply_options
+from siteinsight.crawling.stages import crawl_in_stages
 from siteinsight.crawling.visits import Visits
 from siteinsight.items import PageItem
 from siteinsight.signals import links_found
@@ -43,14 +44,12 @@ class SiteSpider(CrawlSpider):
 
     @property
     def allowed_domains(self) -> list[str]:
-        return self.run.policy.hostnames
+        return self.run.policy.scope.hostnames
 
     async def start(self) -> AsyncIterator[Any]:
-        with self.run.storing():
-            for start in self.run.starts:
-                self.run.frontier.add_start(start.url)
-        for request in self._dispatcher.next_requests():
-            yield request
+        await crawl_in_stages(self.crawler, self._dispatcher)
+        return
+        yield  # Scrapy wants a generator; the dispatcher gives the engine its requests directly.
 
     async def parse_page(self, response: Response, entry: Entry) -> AsyncIterator[PageItem]:
         page = None

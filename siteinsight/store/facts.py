@@ -42,8 +42,9 @@ class CrawlFacts:
         db.executemany("REPLACE INTO fact VALUES (?, ?)", rows)
 
 
-def add_note(db: sqlite3.Connection, text: str) -> None:
-    db.execute("INSERT OR IGNORE INTO note VALUES (?)", (text,))
+def add_note(db: sqlite3.Connection, text: str) -> bool:
+    """True if it is new."""
+    return db.execute("INSERT OR IGNORE INTO note VALUES (?)", (text,)).rowcount > 0
 
 
 def notes(db: sqlite3.Connection) -> list[str]:

@@ -10,11 +10,13 @@ from typing import NamedTuple, Protocol
 from siteinsight.store.outcomes import Outcome
 from siteinsight.urls import url_key, without_fragment
 
+# Depths from here up count clicks from an entry of the sitemap: no start page leads there.
+NO_CLICK_PATH = 1_000_000
 _REMEMBERED_IDS = 100_000
 # A site may redirect back to a URL once it has set a cookie or a session.
 _MAX_REVISITS = 2
 # Outcomes that another way of reaching the URL can overturn.
-_OPEN = (None, Outcome.NOFOLLOW, Outcome.LINK_CAP, Outcome.TOO_DEEP)
+_OPEN = (None, Outcome.NOFOLLOW, Outcome.LINK_CAP, Outcome.TOO_DEEP, Outcome.SITEMAP_ONLY)
 
 Verdict = tuple[Outcome, str]
 
@@ -63,6 +65,7 @@ class Policy(Protocol):
 
     def refusal(self, url: str, *, is_start: bool = False) -> Verdict | None: ...
     def depth_refusal(self, depth: int) -> Verdict | None: ...
+    def budget_refusal(self, url: str) -> Verdict | None: ...
 
 
 class Frontier:
@@ -88,6 +91,16 @@ class Frontier:
         )
         if edges:
             self._spread([edges[0].source_id], {e.key for e in edges if e.is_image})
+
+    def add_from_sitemap(self, url: str, lastmod: str | None, *, may_fetch: bool) -> None:
+        row = self._row(self.url_id(url_key(url), without_fragment(url)))
+        self._db.execute("REPLACE INTO sitemap_entry VALUES (?, ?)", (row.id, lastmod))
+        if may_fetch:
+            if self._reach(row, NO_CLICK_PATH, 0, Lane.LINKED):
+                self._spread([row.id])
+        elif row.outcome is None:
+            verdict = Outcome.SITEMAP_ONLY, "only the sitemap lists it, and a limit cut the crawl"
+            self.settle(row.id, *(self._policy.refusal(row.key) or verdict))
 
     def add_redirect(self, entry: Entry, location: str) -> None:
         location = without_fragment(location)
@@ -143,6 +156,14 @@ class Frontier:
     def has(self, outcome: Outcome) -> bool:
         query = "SELECT 1 FROM url WHERE outcome = ? LIMIT 1"
         return self._db.execute(query, (outcome,)).fetchone() is not None
+
+    def was_cut(self) -> bool:
+        """Whether a limit has kept out a URL that links lead to from the start."""
+        query = "SELECT 1 FROM url WHERE outcome IN ('too_deep', 'link_cap') AND depth < ? LIMIT 1"
+        return self._db.execute(query, (NO_CLICK_PATH,)).fetchone() is not None
+
+    def requeue(self, outcome: Outcome) -> None:
+        self._db.execute("UPDATE url SET outcome = 'queued' WHERE outcome = ?", (outcome,))
 
     def reconsider(self, *outcomes: Outcome) -> None:
         """Decide again on the URLs with these outcomes, since the scope or a limit has changed."""
@@ -240,7 +261,7 @@ class Frontier:
             return Outcome.REDIRECT_LOOP, f"more than {policy.max_hops} redirects lead to it"
         if capped:
             return Outcome.LINK_CAP, f"past max_links_per_page={policy.max_links} on its page"
-        return Outcome.QUEUED, "the crawl has not come to it"
+        return policy.budget_refusal(key) or (Outcome.QUEUED, "the crawl has not come to it")
 
     def _chain_from(self, url_id: int) -> list[int]:
         """The URLs that this one's redirects pass through, in order and once each."""

@@ -3,9 +3,11 @@
 import itertools
 import shutil
 import sqlite3
+from contextlib import closing, suppress
 from pathlib import Path
 
-from siteinsight.store.database import DATABASE_NAME, close_database
+from siteinsight.errors import SiteInsightError
+from siteinsight.store.database import DATABASE_NAME, close_database, open_read_only
 from siteinsight.store.facts import CrawlFacts
 from siteinsight.store.page_folders import WORK_FOLDER, candidate_folders, move_page, remove_page
 
@@ -40,6 +42,26 @@ def discard(root: Path, db: sqlite3.Connection, facts: CrawlFacts) -> None:
     close_database(db)
     for name in (*facts.report_files, *_DATABASE_FILES):
         (root / name).unlink(missing_ok=True)
+
+
+def prune(root: Path, keep: int) -> None:
+    """Remove all but the newest crawls. What is not a readable crawl of ours stays."""
+    crawls = earlier_crawls(root)
+    for folder in crawls[: max(len(crawls) - keep, 0)]:
+        db = open_read_only(folder / DATABASE_NAME)
+        discard(folder, db, CrawlFacts.load(db))
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def earlier_crawls(root: Path) -> list[Path]:
+    """The folders in `history/` into which we moved a crawl, oldest first."""
+    crawls = []
+    for path in (root / HISTORY_FOLDER).glob(f"*/{DATABASE_NAME}"):
+        with suppress(SiteInsightError, sqlite3.Error), closing(open_read_only(path)) as db:
+            if CrawlFacts.load(db).history_name == path.parent.name:
+                crawls.append(path.parent)
+    return sorted(crawls)
 
 
 def _free_name(root: Path, started_at: str) -> str:

@@ -21,8 +21,11 @@ _LOCK_FILE = ".siteinsight-lock"
 class OutputFolder:
     """Held by one crawl at a time, from construction until `close`."""
 
-    def __init__(self, root: Path, wanted: CrawlFacts, reports: Sequence[str]) -> None:
+    def __init__(
+        self, root: Path, wanted: CrawlFacts, reports: Sequence[str], *, fresh: bool
+    ) -> None:
         self.root = root
+        self._fresh = fresh
         self.resumed = False
         self.archived_to: Path | None = None
         try:
@@ -73,7 +76,7 @@ class OutputFolder:
             self._refuse_to_replace(reports, ours=earlier.report_files)
             if earlier.ending == Ending.FAILED and not db.execute("SELECT 1 FROM page").fetchone():
                 history.discard(self.root, db, earlier)
-            elif _can_resume(earlier, wanted):
+            elif not self._fresh and _can_resume(earlier, wanted):
                 self.resumed = True
                 earlier.limits, earlier.limits_hit = wanted.limits, []
                 earlier.ending, earlier.failure, earlier.reported = None, None, False

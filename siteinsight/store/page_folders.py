@@ -72,6 +72,11 @@ class PageFolders:
             if folder.relative_to(self._root).as_posix() not in recorded:
                 remove_page(folder)
 
+    def remove_remains(self, folder: str) -> None:
+        """Clear a recorded folder whose `content.json` is empty or gone."""
+        (self._root / folder / CONTENT_FILE).unlink(missing_ok=True)
+        _remove_if_empty(self._root / folder)
+
     def _free_folder(self, item: PageItem) -> PageFolder:
         plain, hashed = (f"{item.type}/{name}" for name in folder_names(item.url))
         key = collision_key(plain)

@@ -83,6 +83,14 @@ class Records:
         self._db.execute("DELETE FROM asset WHERE page_id = ?", (url_id,))
         self.pages -= 1
 
+    def a_page_on(self, origin: str) -> str | None:
+        row = self._db.execute(
+            "SELECT url FROM url WHERE url >= ? || '/' AND url < ? || '0'"
+            " AND outcome = 'page' LIMIT 1",
+            (origin, origin),
+        ).fetchone()
+        return row[0] if row else None
+
     def add_image(self, url_id: int, result: ImageResult) -> None:
         self._db.execute("REPLACE INTO image VALUES (?, ?, ?, ?, ?, ?)", (url_id, *result))
         self.images += result.file is not None

@@ -23,6 +23,13 @@ CREATE TABLE url (
 );
 CREATE INDEX url_queue ON url (lane, depth, id) WHERE outcome = 'queued' AND NOT taken;
 
+-- The URLs that the site's own sitemaps list.
+CREATE TABLE sitemap_entry (url_id INTEGER PRIMARY KEY, lastmod TEXT);
+
+-- See `Budgets`.
+CREATE TABLE budget (name TEXT PRIMARY KEY, spent INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE query_value (address TEXT, value TEXT, PRIMARY KEY (address, value)) WITHOUT ROWID;
+
 CREATE TABLE download (
     url_id INTEGER PRIMARY KEY,
     http_code INTEGER,                   -- NULL if no response came

@@ -1,0 +1,27 @@
+"""The order of a crawl."""
+
+from scrapy.crawler import Crawler
+
+from siteinsight.crawling.dispatch import Dispatcher
+from siteinsight.crawling.run import run_of
+from siteinsight.crawling.sitemaps import read_sitemaps
+from siteinsight.store.outcomes import Outcome
+
+
+async def crawl_in_stages(crawler: Crawler, dispatcher: Dispatcher) -> None:
+    run = run_of(crawler)
+
+    def may_go_on() -> bool:
+        return run.records.pages > 0 and not run.is_stopping and run.frontier.peek() is None
+
+    with run.storing():
+        for start in run.starts:
+            run.frontier.add_start(start.url)
+        await dispatcher.drain()
+        if may_go_on() and run.options.sitemaps and run.options.max_depth != 0:
+            await read_sitemaps(crawler)
+            await dispatcher.drain()
+        if may_go_on():
+            # The site has had time to recover, and there is nothing else left to ask of it.
+            run.frontier.requeue(Outcome.THROTTLED)
+            await dispatcher.drain()
