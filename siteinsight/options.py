@@ -41,7 +41,7 @@ class Options(BaseModel):
     subdomains: bool = Field(default=False, description="Also crawl the start host's subdomains.")
     allowed_domains: Domains = Field(
         default=[],
-        description="More domains to crawl, with their subdomains; on any port unless one is given.",
+        description="More domains to crawl, with their subdomains; any port unless one is given.",
     )
     follow_nofollow: bool = Field(
         default=False, description="Follow links, and the links of pages, marked `nofollow`."

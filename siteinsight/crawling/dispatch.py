@@ -8,8 +8,9 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 
 from siteinsight.crawling.run import CrawlRun
-from siteinsight.store.frontier import Entry, Lane
+from siteinsight.store.frontier import Entry
 from siteinsight.store.outcomes import Outcome
+from siteinsight.store.paths import Lane
 
 # With this many pages waiting for as many images, new pages wait too: all of them would be
 # fetched again after a kill. One slow logo, however many pages wait for it, stops nothing.

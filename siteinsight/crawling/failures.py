@@ -6,8 +6,7 @@ from scrapy import exceptions
 from scrapy.core.downloader.handlers.http11 import TunnelError
 from twisted.internet.error import ConnectError
 
-from siteinsight.store.frontier import Verdict
-from siteinsight.store.outcomes import Outcome
+from siteinsight.store.outcomes import Outcome, Verdict
 
 NO_SUCH_HOST = "the host name does not resolve"
 REFUSED = "the connection was refused"

@@ -12,8 +12,7 @@ from scrapy.http.request import NO_CALLBACK
 from siteinsight.crawling.failures import Refused
 from siteinsight.crawling.policy import scheme_refusal
 from siteinsight.crawling.run import run_of
-from siteinsight.store.frontier import Verdict
-from siteinsight.store.outcomes import Outcome
+from siteinsight.store.outcomes import Outcome, Verdict
 from siteinsight.urls import resolve, without_fragment
 
 _REDIRECTS = {301, 302, 303, 307, 308}

@@ -8,8 +8,8 @@ from siteinsight.crawling.scope import Scope
 from siteinsight.crawling.traps import Traps
 from siteinsight.options import Options
 from siteinsight.store.budgets import Budgets
-from siteinsight.store.frontier import NO_CLICK_PATH, Verdict
-from siteinsight.store.outcomes import Outcome
+from siteinsight.store.outcomes import Outcome, Verdict
+from siteinsight.store.paths import NO_CLICK_PATH
 from siteinsight.urls import is_web_url, origin_of, resolve
 
 ROBOTS_UNREACHABLE = "robots.txt could not be fetched, and robots_unreachable is disallow"

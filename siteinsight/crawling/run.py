@@ -131,6 +131,10 @@ class CrawlRun:
             self.facts.failure = self.output.write_failure(error)
             # The transaction may hold half of a step, so none of it may be kept.
             self._can_commit = False
+        except Exception:
+            # What is still under way then stumbles over rows that were rolled back.
+            if self._can_commit:
+                raise
 
     @asynccontextmanager
     async def abandonable(self) -> AsyncIterator[None]:

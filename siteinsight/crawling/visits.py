@@ -10,8 +10,9 @@ from siteinsight.crawling.run import CrawlRun, OpenPage
 from siteinsight.crawling.start import fall_back_to_http, settle_scope
 from siteinsight.items import Reading
 from siteinsight.reader import PageTooComplex, is_html, read_document
-from siteinsight.store.frontier import Entry, Lane, Verdict
-from siteinsight.store.outcomes import BROKEN, Outcome
+from siteinsight.store.frontier import Entry
+from siteinsight.store.outcomes import BROKEN, Outcome, Verdict
+from siteinsight.store.paths import Lane
 from siteinsight.store.records import timestamp
 from siteinsight.urls import is_web_url
 

@@ -11,8 +11,7 @@ from scrapy.http import Response
 from siteinsight.crawling.failures import THROTTLING, Abandoned, verdict_of_error, verdict_of_status
 from siteinsight.crawling.fetch import build_request
 from siteinsight.crawling.run import run_of
-from siteinsight.store.frontier import Verdict
-from siteinsight.store.outcomes import Ending, Outcome
+from siteinsight.store.outcomes import Ending, Outcome, Verdict
 from siteinsight.urls import origin_of
 
 # What a gateway or a CDN answers for a server that is not there.

@@ -19,7 +19,8 @@ from siteinsight.crawling.stages import crawl_in_stages
 from siteinsight.crawling.visits import Visits
 from siteinsight.items import PageItem
 from siteinsight.signals import links_found
-from siteinsight.store.frontier import Edge, Entry, Lane
+from siteinsight.store.frontier import Edge, Entry
+from siteinsight.store.paths import Lane
 
 
 class SiteSpider(CrawlSpider):

@@ -1,33 +1,17 @@
-"""The queue of URLs, and the true depth of each, kept in `crawl.db`."""
+"""The queue of URLs, kept in `crawl.db`."""
 
 import sqlite3
-from collections import deque
-from collections.abc import Iterable, Sequence
-from enum import IntEnum
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from siteinsight.store.outcomes import Outcome
+from siteinsight.store.paths import NO_CLICK_PATH, Lane, Paths, Policy
 from siteinsight.urls import url_key, without_fragment
 
-# Depths from here up count clicks from an entry of the sitemap: no start page leads there.
-NO_CLICK_PATH = 1_000_000
 _REMEMBERED_IDS = 100_000
 # A site may redirect back to a URL once it has set a cookie or a session.
 _MAX_REVISITS = 2
-# Outcomes that another way of reaching the URL can overturn.
-_OPEN = (None, Outcome.NOFOLLOW, Outcome.LINK_CAP, Outcome.TOO_DEEP, Outcome.SITEMAP_ONLY)
-
-Verdict = tuple[Outcome, str]
-
-
-class Lane(IntEnum):
-    """A lane is served only when those before it are done."""
-
-    START = 0
-    LINKED = 1
-    # Links to what the page also shows as an image: if it is one, it need not be fetched twice.
-    IMAGE_LINK = 2
 
 
 class Entry(NamedTuple):
@@ -49,34 +33,17 @@ class Edge(NamedTuple):
     is_image: bool
 
 
-class _Row(NamedTuple):
-    id: int
-    key: str
-    outcome: str | None
-    depth: int | None
-    hops: int
-    lane: Lane | None
-
-
-class Policy(Protocol):
-    follow_nofollow: bool
-    max_links: int | None
-    max_hops: int
-
-    def refusal(self, url: str, *, is_start: bool = False) -> Verdict | None: ...
-    def depth_refusal(self, depth: int) -> Verdict | None: ...
-    def budget_refusal(self, url: str) -> Verdict | None: ...
-
-
 class Frontier:
     def __init__(self, db: sqlite3.Connection, policy: Policy) -> None:
         self._db = db
         self._policy = policy
+        self._paths = Paths(db, policy)
+        self.settle = self._paths.settle
         self.url_id = lru_cache(maxsize=_REMEMBERED_IDS)(self._find_or_add)
 
     def add_start(self, url: str) -> None:
-        row = self._row(self.url_id(url_key(url), without_fragment(url)))
-        self._reach(row, depth=0, hops=0, lane=Lane.START)
+        row = self._paths.row(self.url_id(url_key(url), without_fragment(url)))
+        self._paths.reach(row, depth=0, hops=0, lane=Lane.START)
 
     def add_links(self, edges: Sequence[Edge]) -> None:
         """Record one document's links, and queue the URLs that are new and allowed."""
@@ -90,14 +57,14 @@ class Frontier:
             rows,
         )
         if edges:
-            self._spread([edges[0].source_id], {e.key for e in edges if e.is_image})
+            self._paths.spread([edges[0].source_id], {e.key for e in edges if e.is_image})
 
     def add_from_sitemap(self, url: str, lastmod: str | None, *, may_fetch: bool) -> None:
-        row = self._row(self.url_id(url_key(url), without_fragment(url)))
+        row = self._paths.row(self.url_id(url_key(url), without_fragment(url)))
         self._db.execute("REPLACE INTO sitemap_entry VALUES (?, ?)", (row.id, lastmod))
         if may_fetch:
-            if self._reach(row, NO_CLICK_PATH, 0, Lane.LINKED):
-                self._spread([row.id])
+            if self._paths.reach(row, NO_CLICK_PATH, 0, Lane.LINKED):
+                self._paths.spread([row.id])
         elif row.outcome is None:
             verdict = Outcome.SITEMAP_ONLY, "only the sitemap lists it, and a limit cut the crawl"
             self.settle(row.id, *(self._policy.refusal(row.key) or verdict))
@@ -122,7 +89,7 @@ class Frontier:
         """Make a URL stand for another, which is then no further from the start than it."""
         self.settle(url_id, outcome, detail)
         self._db.execute("UPDATE url SET target_id = ? WHERE id = ?", (target_id, url_id))
-        self._spread([url_id])
+        self._paths.spread([url_id])
 
     def peek(self) -> Entry | None:
         row = self._db.execute(
@@ -134,12 +101,6 @@ class Frontier:
     def take(self, entry: Entry) -> None:
         """The URL stays queued until it is settled, so a kill cannot lose it."""
         self._db.execute("UPDATE url SET taken = 1 WHERE id = ?", (entry.id,))
-
-    def settle(self, url_id: int, outcome: Outcome, detail: str | None) -> None:
-        self._db.execute(
-            "UPDATE url SET outcome = ?, detail = ?, taken = 0 WHERE id = ?",
-            (outcome, detail, url_id),
-        )
 
     def end_of(self, key: str) -> tuple[str, str, str | None]:
         """The URL at which this one's redirects end so far, with its outcome and detail."""
@@ -178,7 +139,7 @@ class Frontier:
             " (SELECT from_id FROM link JOIN url ON id = to_id WHERE outcome IS NULL)"
             " OR target_id IN (SELECT id FROM url WHERE outcome IS NULL) ORDER BY depth, id"
         )
-        self._spread([url_id for (url_id,) in sources])
+        self._paths.spread([url_id for (url_id,) in sources])
 
     def _find_or_add(self, key: str, linked_as: str) -> int:
         row = self._db.execute("SELECT id FROM url WHERE url = ?", (key,)).fetchone()
@@ -189,79 +150,6 @@ class Frontier:
             )
             row = (added.lastrowid,)
         return int(row[0])
-
-    def _row(self, url_id: int) -> _Row:
-        query = "SELECT id, url, outcome, depth, hops, lane FROM url WHERE id = ?"
-        return _Row(*self._db.execute(query, (url_id,)).fetchone())
-
-    def _spread(self, sources: Iterable[int], image_links: set[str] | None = None) -> None:
-        """Pass each source's depth on to all that it leads to, for as long as that lowers one."""
-        pending = deque(sources)
-        while pending:
-            source_id = pending.popleft()
-            depth, hops, lane, spent, target_id = self._db.execute(
-                "SELECT depth, hops, lane, links_spent, target_id FROM url WHERE id = ?",
-                (source_id,),
-            ).fetchone()
-            if target_id and self._reach(self._row(target_id), depth, hops + 1, lane):
-                pending.append(target_id)
-            pending += self._follow_links(source_id, depth + 1, spent, image_links or set())
-
-    def _follow_links(self, source_id: int, depth: int, spent: int, images: set[str]) -> list[int]:
-        """Reach the URLs that these links may bring closer; return those to spread from."""
-        cap = self._policy.max_links
-        candidates = self._db.execute(
-            "SELECT id, url, outcome, depth, hops, lane, nofollow AND NOT :follow"
-            " FROM link JOIN url ON id = to_id WHERE from_id = :source"
-            " AND (outcome IS NULL OR (:follow OR NOT nofollow)"
-            "  AND (depth IS NULL OR depth > :depth OR hops OR outcome = 'link_cap'))"
-            " ORDER BY position",
-            {"source": source_id, "depth": depth, "follow": self._policy.follow_nofollow},
-        ).fetchall()
-        closer = []
-        for *columns, nofollow in candidates:
-            row = _Row(*columns)
-            if nofollow:
-                verdict = Outcome.NOFOLLOW, "every link to it is nofollow (see follow_nofollow)"
-                self.settle(row.id, *(self._policy.refusal(row.key) or verdict))
-                continue
-            lane = Lane.IMAGE_LINK if row.key in images else Lane.LINKED
-            if self._reach(row, depth, 0, lane, capped=cap is not None and spent >= cap):
-                closer.append(row.id)
-            elif cap is not None and row.outcome in _OPEN:
-                spent += self._row(row.id).outcome == Outcome.QUEUED
-        if cap is not None:
-            self._db.execute("UPDATE url SET links_spent = ? WHERE id = ?", (spent, source_id))
-        return closer
-
-    def _reach(self, row: _Row, depth: int, hops: int, lane: Lane, *, capped: bool = False) -> bool:
-        """Note one more way to a URL. True if it was decided before, and this way is shorter."""
-        undecided = (
-            row.outcome in _OPEN
-            or row.hops > self._policy.max_hops
-            or (lane == Lane.START and row.outcome == Outcome.EXTERNAL)
-        )
-        best = (depth, hops, lane)
-        if row.depth is not None and row.lane is not None:
-            best = (min(depth, row.depth), min(hops, row.hops), min(lane, row.lane))
-        self._db.execute(
-            "UPDATE url SET depth = ?, hops = ?, lane = ? WHERE id = ?", (*best, row.id)
-        )
-        if undecided:
-            self.settle(row.id, *self._decide(row.key, *best, capped=capped))
-        return not undecided and best != (row.depth, row.hops, row.lane)
-
-    def _decide(self, key: str, depth: int, hops: int, lane: Lane, *, capped: bool) -> Verdict:
-        policy = self._policy
-        if refusal := policy.refusal(key, is_start=lane == Lane.START) or policy.depth_refusal(
-            depth
-        ):
-            return refusal
-        if hops > policy.max_hops:
-            return Outcome.REDIRECT_LOOP, f"more than {policy.max_hops} redirects lead to it"
-        if capped:
-            return Outcome.LINK_CAP, f"past max_links_per_page={policy.max_links} on its page"
-        return policy.budget_refusal(key) or (Outcome.QUEUED, "the crawl has not come to it")
 
     def _chain_from(self, url_id: int) -> list[int]:
         """The URLs that this one's redirects pass through, in order and once each."""

@@ -34,6 +34,9 @@ class Outcome(StrEnum):
     UNCHECKED = "unchecked"
 
 
+# An outcome, and the reason in words.
+Verdict = tuple[Outcome, str]
+
 BROKEN = (Outcome.HTTP_ERROR, Outcome.FAILED, Outcome.REDIRECT_LOOP, Outcome.BAD_IMAGE)
 
 

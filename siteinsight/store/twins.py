@@ -1,9 +1,10 @@
 """`/a` and `/a/`, or `/` and `/index.html`, are one page if their bodies are the same."""
 
-from siteinsight.store.frontier import Entry, Frontier, Lane
+from siteinsight.store.frontier import Entry, Frontier
 from siteinsight.store.outcomes import Outcome
 from siteinsight.store.output import OutputFolder
 from siteinsight.store.page_folders import remove_page
+from siteinsight.store.paths import Lane
 from siteinsight.store.records import Records
 from siteinsight.urls import twins_of
 
