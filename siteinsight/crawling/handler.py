@@ -16,6 +16,9 @@ from siteinsight.reader import may_be_html
 # Up to here, receiving an unwanted body costs less than losing the connection.
 _WORTH_DRAINING = 64 * 1024
 
+# A signal, sent with `request` when its wait is over and its headers can still be changed.
+request_leaving = object()
+
 
 class PoliteDownloadHandler(HTTP11DownloadHandler):
     """Holds each request until its host may be asked, and lets go of it when the crawl stops."""
@@ -27,12 +30,18 @@ class PoliteDownloadHandler(HTTP11DownloadHandler):
         self._room: AbstractAsyncContextManager[None] = (
             asyncio.Semaphore(cap) if cap else nullcontext()
         )
+        self._signals = crawler.signals
+        crawler.signals.connect(self._restart_gap, signals.headers_received)
         crawler.signals.connect(self._stop_at_headers, signals.headers_received)
 
     async def download_request(self, request: Request) -> Response:
         async with self._run.abandonable(), self._room:
             await self._run.pace(request.url).wait()
+            self._signals.send_catch_log(request_leaving, request=request)
             return await super().download_request(request)
+
+    def _restart_gap(self, request: Request) -> None:
+        self._run.pace(request.url).restart_gap()
 
     def _stop_at_headers(self, headers: Headers, body_length: int | str, request: Request) -> None:
         is_small = isinstance(body_length, int) and body_length <= _WORTH_DRAINING

@@ -17,14 +17,22 @@ class HostPace:
         self.delay = delay
         self._slowdown = 0.0
         self._next_pause = _FIRST_PAUSE
-        self._last_request = self._paused_until = float("-inf")
+        self._last_contact = self._paused_until = float("-inf")
         self._turn = asyncio.Lock()
+
+    @property
+    def gap(self) -> float:
+        return max(self.delay, self._slowdown)
 
     async def wait(self) -> None:
         async with self._turn:
             while (remaining := self._next_turn() - monotonic()) > 0:
                 await asyncio.sleep(remaining)
-            self._last_request = monotonic()
+            self.restart_gap()
+
+    def restart_gap(self) -> None:
+        """Also on an answer: only then is it sure that the server has seen the request."""
+        self._last_contact = monotonic()
 
     def back_off(self, asked_seconds: float | None, longest: float) -> float:
         """Pause the host, and slow it from then on. Returns the pause."""
@@ -45,4 +53,4 @@ class HostPace:
             self._slowdown = self._slowdown * _RECOVERY if self._slowdown > 0.005 else 0.0
 
     def _next_turn(self) -> float:
-        return max(self._paused_until, self._last_request + max(self.delay, self._slowdown))
+        return max(self._paused_until, self._last_contact + self.gap)

@@ -12,12 +12,15 @@ _MONTH = r"(?:0?[1-9]|1[0-2])"
 _DATE = re.compile(
     rf"{_YEAR}[-/_](?:{_MONTH}|w\d\d?)(?:[-/_][0-3]?\d)?(?![\w-])"
     rf"|(?<!\w)[0-3]?\d[-/.][0-3]?\d[-/.](?:19|2\d)\d\d(?!\w)"
-    r"|(?<=[?&])(?:\w*(?:date|year|month|week)|day|jahr|monat|datum)=-?\d[\d/:.T-]*",
+    rf"|(?<=[?&]y=){_YEAR}&m={_MONTH}\b|(?<=[?&]m=){_MONTH}&y={_YEAR}\b"
+    r"|(?<![a-z])(?:start|end|from|to|cal|event)?(?:date|year|month|week|day|jahr|monat|datum)"
+    r"\]?=-?\d[\d/:.T-]*",
     re.IGNORECASE,
 )
 _CALENDAR_WORD = re.compile(r"[/=](?:[ck]alend[ae]r|cal)\b", re.IGNORECASE)
 _NUMBER = re.compile(r"-?\d+")
 _VALUE_SEPARATOR = re.compile(r"[,|]")
+_PAGING = re.compile(r"p|pg|page|paged|page_?n\w*|start|offset", re.IGNORECASE)
 # Each item of a real shop has a few URLs that only recombine values: languages, views, variants.
 _COMBINATIONS_PER_VALUE = 3
 
@@ -45,7 +48,7 @@ class Traps:
 
     def overspent(self, url: str) -> str | None:
         """Charge a URL that is about to be queued to its budget; say so if none is left."""
-        return self._charge_calendar(url) or self._charge_filters(url)
+        return self._charge_calendar(url) or self._charge_filters(url) or self._charge_path(url)
 
     def _charge_calendar(self, url: str) -> str | None:
         limit = self._options.max_calendar_pages
@@ -65,14 +68,29 @@ class Traps:
         values = {
             f"{name}={value}"
             for name, _, joined in (pair.partition("=") for pair in query.split("&") if pair)
+            if not _PAGING.fullmatch(name)  # The pages of a list each lead to other things.
             for value in _VALUE_SEPARATOR.split(unquote(joined))
         }
         if limit is None or not values:
             return None
-        # A new id is a new page; a new mix of known values is one more view of the same things.
-        is_new, known = self._budgets.meet_values(address, values)
-        if is_new or len(values) < 2:
-            return None
-        if self._budgets.spend(f"{address}?", max(limit, _COMBINATIONS_PER_VALUE * known)):
+        if self._admits_mix(address, values, limit):
             return None
         return f"endless filters: more than max_filter_pages={limit} mixes of the same values"
+
+    def _charge_path(self, url: str) -> str | None:
+        """Several relative links on a catch-all page branch faster than any one of them repeats."""
+        limit = self._options.max_filter_pages
+        _, _, host, *segments = url.partition("?")[0].rstrip("/").split("/")
+        names = [segment for segment in segments if not segment.isdecimal()]
+        if limit is None or not names or names[-1] not in names[:-1]:
+            return None
+        if self._admits_mix(host, set(segments), limit):
+            return None
+        return f"endless paths: more than max_filter_pages={limit} mixes of the same segments"
+
+    def _admits_mix(self, place: str, values: set[str], limit: int) -> bool:
+        # A new id is a new page; a new mix of known values is one more view of the same things.
+        is_new, known = self._budgets.meet_values(place, values)
+        if is_new or len(values) < 2:
+            return True
+        return self._budgets.spend(f"{place}?", max(limit, _COMBINATIONS_PER_VALUE * known))

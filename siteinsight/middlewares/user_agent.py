@@ -10,6 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
+from siteinsight.crawling.handler import request_leaving
 from siteinsight.crawling.run import run_of
 from siteinsight.urls import host_of
 
@@ -24,6 +25,9 @@ class UserAgentMiddleware:
         fixed = run_of(crawler).options.user_agent
         self._agents = itertools.cycle([fixed] if fixed else _desktop_agents(crawler.settings))
         self._kept_for_host: dict[str, bytes | None] = {}
+        # The few that were already under way, with another agent, at their host's first refusal.
+        self._kept_for_url: dict[str, bytes | None] = {}
+        crawler.signals.connect(self._keep_refused_agent, request_leaving)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -31,14 +35,20 @@ class UserAgentMiddleware:
 
     async def process_request(self, request: Request) -> None:
         if "User-Agent" not in request.headers:
-            kept = self._kept_for_host.get(host_of(request.url))
-            request.headers["User-Agent"] = kept or next(self._agents)
+            request.headers["User-Agent"] = next(self._agents)
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        # A refusal is never answered with another identity.
         if response.status in _REFUSALS:
-            self._kept_for_host.setdefault(host_of(request.url), request.headers["User-Agent"])
+            agent = request.headers.get("User-Agent")
+            if self._kept_for_host.setdefault(host_of(request.url), agent) != agent:
+                self._kept_for_url[request.url] = agent
         return response
+
+    def _keep_refused_agent(self, request: Request) -> None:
+        """A refusal is never answered with another identity, even by a request that waited."""
+        url = request.url
+        if kept := self._kept_for_url.get(url) or self._kept_for_host.get(host_of(url)):
+            request.headers["User-Agent"] = kept
 
 
 def _desktop_agents(settings: BaseSettings) -> Iterator[str]:
