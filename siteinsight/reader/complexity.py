@@ -1,7 +1,8 @@
 """Refusing, before it is parsed, markup that would hold the parser for minutes.
 
 HTML parsing searches the open elements at most tags, so time grows with the square of the nesting.
-This follows just enough of the parsing rules to estimate that nesting in one linear pass.
+It also compares each attribute with those before it on its tag. This follows just enough of the
+parsing rules to estimate both in one linear pass.
 """
 
 import re
@@ -13,12 +14,19 @@ MAX_TAGS = 1_000_000
 MAX_DEPTH = 5_000
 _MAX_SEARCH_STEPS = 200_000_000
 _MAX_REOPENED_ELEMENTS = 1_000_000
+_MAX_ATTRIBUTES = 20_000
 _ALWAYS_CHEAP_TAGS = 2_000
+_ALWAYS_CHEAP_CHARACTERS = 100_000
+_ALWAYS_CHEAP_ATTRIBUTE_TEXT = 500
+_TOO_DEEP = "The page's elements are nested thousands deep; close its open tags."
 
+_ATTRIBUTE = re.compile(
+    r"""[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))?""", re.ASCII
+)
 _TAG = re.compile(
-    r"<(?:!--(?:-?>|.*?(?:--!?>|\Z))|script\b.*?(?:</script|\Z)|style\b.*?(?:</style|\Z)"
-    r"|(/?)([a-z][^\s/>]*)([^>]*))",
-    re.DOTALL,
+    r"<(?:!--(?:-?>|.*?(?:--!?>|\Z))"
+    r"""|(/?)([a-z][^\s/>]*+)((?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))*+))""",
+    re.DOTALL | re.ASCII,
 )
 
 
@@ -30,11 +38,17 @@ _NEVER_NESTED = _names(
     "area base basefont body br col embed frame head hr html img input link meta param source"
     " track wbr"
 )
+# A second such tag adds its attributes to the first.
+_MERGED = _names("html body")
+_RAW_TEXT = _names("iframe noembed noframes script style textarea title xmp")
 _FORMATTING = _names("b big code em font i nobr s small strike strong tt u")
 _TABLE_PARTS = _names("table tbody td th tr")
 _BLOCKS = _TABLE_PARTS | _names(
     "article aside blockquote button center dd details dir div dl dt fieldset figure footer h1 h2"
     " h3 h4 h5 h6 header li main menu nav object ol p pre section select template ul"
+)
+_ENDS_FOREIGN = _FORMATTING - {"font"} | _names(
+    "blockquote center dd div dl dt h1 h2 h3 h4 h5 h6 li menu ol p pre span table ul"
 )
 _LIST_BOUNDS = tuple(_BLOCKS - {"div", "p"})
 _CELL_BOUNDS = ("td", "th", "object", "template")
@@ -59,8 +73,13 @@ def check_complexity(html: str) -> None:
     tags = html.count("<")
     if tags > MAX_TAGS:
         raise PageTooComplex(f"The page has over {MAX_TAGS:,} tags; split it into smaller pages.")
-    if tags > _ALWAYS_CHEAP_TAGS and _OpenElements().overflow_on(html):
-        raise PageTooComplex("The page's elements are nested thousands deep; close its open tags.")
+    if tags > _ALWAYS_CHEAP_TAGS or len(html) > _ALWAYS_CHEAP_CHARACTERS:
+        _OpenElements().follow(html.lower())
+
+
+def _copying_weight(attributes: str) -> int:
+    """In bare elements: a copy takes its attributes with it."""
+    return 1 + len(attributes) // 20
 
 
 class _OpenElements:
@@ -68,13 +87,18 @@ class _OpenElements:
         self._stack: list[tuple[str, str]] = []
         self._positions: defaultdict[str, list[int]] = defaultdict(list)
         # Formatting left open when its block ended: the parser copies it into each later block.
-        self._dangling: dict[str, set[str]] = {}
+        self._dangling: defaultdict[str, set[str]] = defaultdict(set)
+        self._dangling_weight = self._merged_attributes = self._comparisons = 0
 
-    def overflow_on(self, html: str) -> bool:
+    def follow(self, html: str) -> None:
         stack, positions = self._stack, self._positions
-        steps = reopened = 0
-        for is_end, name, attributes in _TAG.findall(html.lower()):
+        steps = reopened = offset = 0
+        while tag := _TAG.search(html, offset):
+            offset = tag.end()
+            is_end, name, attributes = tag.groups("")
             steps += len(stack)
+            if len(attributes) > _ALWAYS_CHEAP_ATTRIBUTE_TEXT or name in _MERGED:
+                self._compare_attributes(name, attributes)
             if is_end:
                 if stack and stack[-1][0] == name:
                     stack.pop()
@@ -84,18 +108,41 @@ class _OpenElements:
                 continue
             if not name or name in _NEVER_NESTED:
                 continue
-            if attributes[-1:] == "/" and (positions["svg"] or positions["math"]):
-                if name not in _BLOCKS:
+            if (positions["svg"] or positions["math"]) and self._stays_foreign(name):
+                if attributes[-1:] == "/":
                     continue
+            elif name in _RAW_TEXT:
+                if (offset := html.find(f"</{name}", offset)) < 0:
+                    break
             elif name in _IMPLIED_ENDS:
                 self._end_implied(*_IMPLIED_ENDS[name])
-            if self._dangling and name in _BLOCKS:
-                reopened += sum(map(len, self._dangling.values()))
+            if name in _BLOCKS:
+                reopened += self._dangling_weight
             positions[name].append(len(stack))
             stack.append((name, attributes))
             if len(stack) > MAX_DEPTH or reopened > _MAX_REOPENED_ELEMENTS:
-                return True
-        return steps > _MAX_SEARCH_STEPS
+                raise PageTooComplex(_TOO_DEEP)
+        if steps > _MAX_SEARCH_STEPS:
+            raise PageTooComplex(_TOO_DEEP)
+
+    def _compare_attributes(self, name: str, attributes: str) -> None:
+        count = _ATTRIBUTE.subn("", attributes, count=_MAX_ATTRIBUTES + 1)[1]
+        total = count
+        if name in _MERGED:
+            total = self._merged_attributes = self._merged_attributes + count
+        self._comparisons += count * total
+        if self._comparisons > _MAX_ATTRIBUTES**2:
+            raise PageTooComplex("The page's tags have thousands of attributes; remove most.")
+
+    def _stays_foreign(self, name: str) -> bool:
+        """In SVG and MathML no tag implies an end, and none holds raw text."""
+        start = max(self._positions["svg"][-1:] + self._positions["math"][-1:])
+        if self._is_shielded(start, ("foreignobject",)):
+            return False
+        if name in _ENDS_FOREIGN:
+            self._end_at(start)
+            return False
+        return True
 
     def _end_implied(self, ended: tuple[str, ...], bounds: tuple[str, ...]) -> None:
         for name in ended:
@@ -107,7 +154,7 @@ class _OpenElements:
         found = self._positions[name]
         if not found:
             if self._dangling.get(name):
-                self._dangling[name].pop()
+                self._dangling_weight -= _copying_weight(self._dangling[name].pop())
         elif name in _BLOCKS or not self._is_shielded(found[-1], _BLOCKS):
             self._end_at(found[-1])
 
@@ -121,5 +168,7 @@ class _OpenElements:
         while len(self._stack) > position:
             name, attributes = self._stack.pop()
             self._positions[name].pop()
-            if name in _FORMATTING and not ends_cell and len(self._stack) > position:
-                self._dangling.setdefault(name, set()).add(attributes)
+            dangles = name in _FORMATTING and not ends_cell and len(self._stack) > position
+            if dangles and attributes not in self._dangling[name]:
+                self._dangling[name].add(attributes)
+                self._dangling_weight += _copying_weight(attributes)

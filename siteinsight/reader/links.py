@@ -5,10 +5,12 @@ from selectolax.lexbor import LexborNode
 from siteinsight.items import Link
 from siteinsight.reader.complexity import PageTooComplex
 from siteinsight.reader.document import Document, attribute
-from siteinsight.reader.text import clean_text, text_of
+from siteinsight.reader.text import clean_text
 from siteinsight.urls import host_of, is_web_url, site_of
 
 MAX_LINKS = 100_000
+# Links inside links each repeat the text of all those within.
+_MAX_LINK_CHARACTERS = 40_000_000
 _LINKS = ":is(a[href], area[href], frame[src], iframe[src])"
 
 
@@ -18,6 +20,7 @@ def read_links(document: Document) -> list[Link]:
         raise PageTooComplex(f"The page has over {MAX_LINKS:,} links; split it into smaller pages.")
     own_prefixes = _site_prefixes(document.url)
     links: list[Link] = []
+    characters = 0
     for node in nodes:
         attributes = node.attributes
         if node.tag in ("frame", "iframe"):
@@ -26,7 +29,11 @@ def read_links(document: Document) -> list[Link]:
                 continue
         else:
             reference = attributes.get("href") or attributes.get("xlink:href") or ""
-            text = text_of(node) or _image_label(node)
+            raw_text = node.text()
+            characters += len(raw_text)
+            if characters > _MAX_LINK_CHARACTERS:
+                raise PageTooComplex("The page's links are nested in each other; close them.")
+            text = clean_text(raw_text) or _image_label(node)
         if url := document.resolve(reference):
             rel = attributes.get("rel")
             links.append(
