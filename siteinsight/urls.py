@@ -7,7 +7,8 @@ from ada_url import join_url, normalize_url
 
 _CREDENTIALS = re.compile(r"(?:(?<=^http://)|(?<=^https://)|(?<=^ftp://))[^/]*@")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
-_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+# Not after a stray `%`, with which the decoded character could form a new escape.
+_ESCAPE = re.compile(r"(?<!%)(?<!%[0-9a-fA-F])%[0-9a-fA-F]{2}")
 _TRACKING_OR_SESSION = re.compile(
     r"(?:utm_\w+|(?:g|d|fb)clid|[gw]braid|gclsrc|gad_source|srsltid|msclkid|yclid|ttclid|twclid|igshid"
     r"|mc_[ce]id|_ga|_gl|_hsenc|_hsmi|mkt_tok|(?:mtm|pk)_(?:campaign|source|medium|kwd|content)"
@@ -16,7 +17,8 @@ _TRACKING_OR_SESSION = re.compile(
     r"|(?:sid|session|session_id)=(?=\d*[a-z])(?=[a-z]*\d)[0-9a-z]{16,}$",
     re.IGNORECASE,
 )
-_PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
+# Not where its removal would leave a dot segment, and so another path.
+_PATH_SESSION = re.compile(r"(?<!/\.)(?<!/\.\.);(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
 _INDEX_FILES = ("index.html", "index.htm", "index.php", "default.aspx", "Default.aspx")
 _MAY_NEED_NORMALISING = re.compile(r"[%?;]")
 
