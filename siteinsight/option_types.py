@@ -52,7 +52,8 @@ def parse_typed_url(typed: str) -> TypedUrl:
 
 
 def without_credentials(text: str) -> str:
-    return re.sub(r"(?<![^\s/\"'])[^\s/\"']*:(?!//)\S*@|(?<=//)[^\s/]*@", "***@", text)
+    """Hides all from the scheme to the last `@`: a mistyped password may hold any character."""
+    return re.sub(r"""(?s)^(['"]?(?:[\w+.-]+://)?).*@""", r"\1***@", text)
 
 
 def _list_reader(separator: re.Pattern[str] | None) -> BeforeValidator:
