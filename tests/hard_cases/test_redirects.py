@@ -182,3 +182,13 @@ def test_max_pages_is_exact_whatever_else_is_under_way(serve, crawl):
     assert sum(path.startswith("/page") for path in site.paths) == limit - 1
     assert result.outcomes["/page11"] == "queued"
     assert "max_pages" in result.text("report.txt")
+
+
+def test_no_page_is_lost_to_a_cookie_gate_that_several_share(serve, crawl):
+    # Both are asked for before the cookie is set, and the gate sends us back to only one.
+    to_gate = Reply(status=302, headers={"Location": "/gate"}, delay=0.2)
+    gated = behind_cookie("seen", to_gate)
+    gate = sets_cookie("seen", "/b")
+    site = serve({"/": page("/a", "/b"), "/a": gated, "/b": gated, "/gate": gate})
+
+    assert set(crawl(site.url()).pages) == {"/", "/a", "/b"}
