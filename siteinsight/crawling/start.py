@@ -30,8 +30,12 @@ def fall_back_to_http(run: CrawlRun, failed: Entry, cause: str) -> bool:
     start = next((s for s in run.starts if not s.has_scheme and url_key(s.url) == failed.key), None)
     if start is None or failed.key not in run.facts.start_urls:
         return False
-    if cause == failures.BAD_CERTIFICATE and host_of(start.url) != hostname_of(start.url):
-        return False  # That port speaks TLS, so it will not speak http.
+    if cause == failures.BAD_CERTIFICATE:
+        has_secrets = start.credentials or run.options.auth or run.options.headers
+        # A port that speaks TLS will not speak http, and a forged certificate must win no secrets.
+        if has_secrets or host_of(start.url) != hostname_of(start.url):
+            return False
+        run.note(f"{failed.key} was not used, since {cause}; http is tried instead.")
     plain_url = resolve(start.url.replace("https", "http", 1)) or start.url
     run.facts.start_urls[run.facts.start_urls.index(failed.key)] = url_key(plain_url)
     run.frontier.settle(failed.id, Outcome.UNCHECKED, f"https failed ({cause}), so http was used")

@@ -58,7 +58,7 @@ class SiteSpider(CrawlSpider):
             page = await self._visits.answered(entry, response)
             if page:
                 # The rule runs first: a page's links must not wait for its images.
-                html = response.replace(cls=HtmlResponse)
+                html = HtmlResponse(response.url, request=response.request)
                 async for _ in self.parse_with_rules(html, None, {}):
                     pass
         if page:
