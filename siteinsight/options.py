@@ -96,7 +96,7 @@ class Options(BaseModel):
     max_filter_pages: int | None = Field(
         default=1000,
         ge=1,
-        description="Most URLs of one path that only mix query values seen before.",
+        description="Most URLs that only mix query values or path segments seen before.",
     )
 
     threads_count: Annotated[int, Names("CONCURRENT_REQUESTS_PER_DOMAIN", ("-t", "--threads"))] = (

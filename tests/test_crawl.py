@@ -28,7 +28,7 @@ def test_a_site_becomes_json_images_and_reports(serve, crawl, tmp_path):
 
     assert result.status == 0
     assert sorted(site.paths) == [
-        *("/", "/gone", "/logo.png", "/p/1.jpg", "/robots.txt", "/shop/item-42")
+        *("/", "/gone", "/logo.png", "/p/1.jpg", "/robots.txt", "/shop/item-42", "/sitemap.xml")
     ]
     assert other_site.paths == []
     assert result.outcomes == {

@@ -18,6 +18,9 @@ async def crawl_in_stages(crawler: Crawler, dispatcher: Dispatcher) -> None:
         for start in run.starts:
             run.frontier.add_start(start.url)
         await dispatcher.drain()
+        if may_go_on():
+            run.frontier.requeue_gated()
+            await dispatcher.drain()
         if may_go_on() and run.options.sitemaps and run.options.max_depth != 0:
             await read_sitemaps(crawler)
             await dispatcher.drain()

@@ -126,6 +126,15 @@ class Frontier:
     def requeue(self, outcome: Outcome) -> None:
         self._db.execute("UPDATE url SET outcome = 'queued' WHERE outcome = ?", (outcome,))
 
+    def requeue_gated(self) -> None:
+        """Ask again for URLs that led to a gate which has since let another page through."""
+        self._db.execute(
+            "UPDATE url SET outcome = 'queued', target_id = NULL, revisits = 1"
+            " WHERE outcome = 'redirect' AND NOT revisits AND target_id IN"
+            " (SELECT gate.id FROM url gate JOIN url back ON back.id = gate.target_id"
+            "  WHERE gate.outcome = 'redirect' AND back.outcome = 'page' AND back.revisits)"
+        )
+
     def reconsider(self, *outcomes: Outcome) -> None:
         """Decide again on the URLs with these outcomes, since the scope or a limit has changed."""
         reopened = self._db.executemany(
