@@ -84,7 +84,7 @@ def test_report_names_each_fault_once_with_its_pages(tmp_path):
         assert expected in report
     assert summary == [
         "Stored 4 pages (1 listing, 3 other) and 1 image in 1 min 15 s.",
-        "Found 2 broken URLs; 1 blocked; 1 throttled.",
+        "Found 2 broken URLs; 1 blocked; 1 throttled; 1 skipped as suspected traps.",
         "The crawl is complete.",
     ]
 
