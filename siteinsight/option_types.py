@@ -112,11 +112,20 @@ def _checked_header_name(name: str) -> str:
     return name
 
 
+def _checked_pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError) as error:
+        raise ValueError(f"it is not a regular expression ({error})") from None
+    return pattern
+
+
 def _lower_case(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
 CommaSeparated = _list_reader(re.compile(","))
+FromJson = BeforeValidator(_from_json)
 AnyCase = BeforeValidator(_lower_case)
 StartUrls = Annotated[
     list[Annotated[str, AfterValidator(_checked_url)]], _list_reader(_BETWEEN_URLS)
@@ -126,4 +135,5 @@ HeaderText = Annotated[str, AfterValidator(_checked_header_text)]
 Domains = Annotated[list[Annotated[str, AfterValidator(_checked_domain)]], CommaSeparated]
 UserAndPassword = Annotated[str, AfterValidator(_checked_auth)]
 HeaderName = Annotated[str, AfterValidator(_checked_header_name)]
-Headers = Annotated[dict[HeaderName, HeaderText], BeforeValidator(_from_json)]
+Headers = Annotated[dict[HeaderName, HeaderText], FromJson]
+Pattern = Annotated[str, AfterValidator(_checked_pattern)]

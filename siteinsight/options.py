@@ -10,9 +10,11 @@ from siteinsight.option_types import (
     AnyCase,
     CommaSeparated,
     Domains,
+    FromJson,
     Headers,
     HeaderText,
     Names,
+    Pattern,
     ProxyUrl,
     StartUrls,
     UserAndPassword,
@@ -146,6 +148,11 @@ class Options(BaseModel):
     offsite_images: bool = Field(default=True, description="Also download images from other hosts.")
     page_types: Annotated[list[Annotated[PageType, AnyCase]], CommaSeparated] = Field(
         default=list(PAGE_TYPES), min_length=1, description="The types to choose among."
+    )
+    type_overrides: Annotated[dict[Pattern, Annotated[PageType, AnyCase]], FromJson] = Field(
+        default={},
+        description='Regular expression on the URL to type, as in `{"/shop/.": "product"}`. '
+        "The first match wins.",
     )
 
 

@@ -42,14 +42,7 @@ SPIDER_MIDDLEWARES = {
 DUPEFILTER_CLASS = "scrapy.dupefilters.BaseDupeFilter"
 SCHEDULER_PRIORITY_QUEUE = "scrapy.pqueues.ScrapyPriorityQueue"
 SCHEDULER_MEMORY_QUEUE = "scrapy.squeues.FifoMemoryQueue"
-DOWNLOAD_HANDLERS = {
-    "http": "siteinsight.crawling.handler.PoliteDownloadHandler",
-    "https": "siteinsight.crawling.handler.PoliteDownloadHandler",
-    "data": None,
-    "file": None,
-    "ftp": None,
-    "s3": None,
-}
+DOWNLOAD_HANDLERS = {"data": None, "file": None, "ftp": None, "s3": None}
 
 ROBOTSTXT_OBEY = True
 ROBOTSTXT_USER_AGENT = "SiteInsight"

@@ -165,3 +165,34 @@ def test_a_terminal_gets_a_live_line_and_a_summary(serve, tmp_path):
     assert b"0 pages, 0 queued, 0 images, 0 errors" in shown
     assert b"Report: output/report.txt" in shown
     assert b"INFO" not in shown
+
+
+def test_a_url_pattern_overrides_the_type(serve, crawl):
+    site = serve({"/": page("/shop/a,b", "/shop/"), "/shop/a,b": page(), "/shop/": page()})
+    result = crawl(site.url(), type_overrides={"/shop/.{1,9}": "Product", "/shop/": "gallery"})
+    product = result.content("/shop/a,b")
+    assert (product["type"], product["confidence"]) == ("product", 1)
+    assert product["evidence"] == ["its URL matches /shop/.{1,9} in type_overrides"]
+    assert product["product"]["name"] == "A page"
+    assert result.pages["/shop/"]["folder"].startswith("gallery/")
+
+
+def test_the_users_own_pipeline_joins_ours(serve, crawl, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from scrapy.exceptions import DropItem\n"
+        "class Picky:\n"
+        "    def process_item(self, item):\n"
+        "        if item.url.endswith('/drop'):\n"
+        "            raise DropItem('unwanted')\n"
+        "        return item\n"
+    )
+    site = serve({"/": page("/drop"), "/drop": page("/beyond"), "/beyond": page()})
+    result = crawl(site.url(), "-s", 'ITEM_PIPELINES={"mine.Picky": 300}')
+    assert result.outcomes == {"/": "page", "/drop": "excluded", "/beyond": "page"}
+
+
+def test_scrapys_other_commands_work_in_the_project(serve, runner):
+    site = serve({"/": page(title="Fetched")})
+    command = [sys.executable, "-m", "scrapy", "fetch", site.url()]
+    result = runner.start(command, env={"SCRAPY_SETTINGS_MODULE": "siteinsight.settings"}).wait()
+    assert "<title>Fetched</title>" in result.log

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from time import monotonic
 
 from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings
 
 from siteinsight.crawling.failures import Abandoned
@@ -166,5 +167,7 @@ class CrawlRun:
 
 
 def run_of(crawler: Crawler) -> CrawlRun:
-    run: CrawlRun = crawler.spider.run  # type: ignore[union-attr]
+    run = getattr(crawler.spider, "run", None)
+    if not isinstance(run, CrawlRun):
+        raise NotConfigured  # Our components stand aside for `scrapy shell` and other spiders.
     return run

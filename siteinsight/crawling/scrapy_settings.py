@@ -1,12 +1,25 @@
 """Passing the options on to Scrapy's own components."""
 
+from collections.abc import Mapping
+
 from scrapy.settings import BaseSettings
 
+from siteinsight import settings as project
 from siteinsight.crawling.run import CrawlRun
+
+_HANDLER = "siteinsight.crawling.handler.PoliteDownloadHandler"
+_COMPONENTS: dict[str, Mapping[str, object]] = {
+    "ITEM_PIPELINES": project.ITEM_PIPELINES,
+    "EXTENSIONS": project.EXTENSIONS,
+    "DOWNLOADER_MIDDLEWARES": project.DOWNLOADER_MIDDLEWARES,
+    "SPIDER_MIDDLEWARES": project.SPIDER_MIDDLEWARES,
+    "DOWNLOAD_HANDLERS": {**project.DOWNLOAD_HANDLERS, "http": _HANDLER, "https": _HANDLER},
+}
 
 
 def apply_options(run: CrawlRun, settings: BaseSettings) -> None:
     options = run.options
+    _keep_our_components(settings)
     settings.setdict(
         {
             "DOWNLOAD_TIMEOUT": options.timeout,
@@ -24,3 +37,9 @@ def apply_options(run: CrawlRun, settings: BaseSettings) -> None:
         },
         priority="cmdline",
     )
+
+
+def _keep_our_components(settings: BaseSettings) -> None:
+    """`-s EXTENSIONS=...` replaces the whole mapping, where the user means to add to it."""
+    for name, ours in _COMPONENTS.items():
+        settings.set(name, {**ours, **settings.getdict(name)}, priority="cmdline")

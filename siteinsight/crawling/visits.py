@@ -6,10 +6,11 @@ from scrapy.http import Response
 
 from siteinsight.crawling.failures import Abandoned, verdict_of_error, verdict_of_status
 from siteinsight.crawling.fetch import header, redirect_target
+from siteinsight.crawling.reading import PageReader
 from siteinsight.crawling.run import CrawlRun, OpenPage
 from siteinsight.crawling.start import fall_back_to_http, settle_scope
 from siteinsight.items import Reading
-from siteinsight.reader import PageTooComplex, is_html, read_document
+from siteinsight.reader import PageTooComplex, is_html
 from siteinsight.store.frontier import Entry
 from siteinsight.store.outcomes import BROKEN, Outcome, Verdict
 from siteinsight.store.paths import Lane
@@ -20,6 +21,7 @@ from siteinsight.urls import is_web_url
 class Visits:
     def __init__(self, run: CrawlRun) -> None:
         self._run = run
+        self._reader = PageReader(run.options.page_types, run.options.type_overrides)
 
     async def answered(self, entry: Entry, response: Response) -> OpenPage | None:
         """The page, if the response is one; any other outcome is recorded here."""
@@ -50,7 +52,7 @@ class Visits:
     def _read(self, entry: Entry, response: Response, content_type: str | None) -> OpenPage | None:
         run = self._run
         try:
-            reading = read_document(entry.url, response.body, content_type, run.options.page_types)
+            reading = self._reader.read(entry.url, response.body, content_type)
         except PageTooComplex as error:
             self._settle(entry, (Outcome.TOO_LARGE, str(error)))
             return None
