@@ -30,13 +30,14 @@ class MainContent:
     image_count: int = 0
     link_count: int = 0
     link_characters: int = 0
+    root: LexborNode | None = None
 
 
 def read_main_content(document: Document) -> MainContent:
-    """Prunes the document's tree, so whatever needs the whole page must come first."""
-    body = document.tree.body
-    if body is None:
+    whole = document.tree.body
+    if whole is None:
         return MainContent()
+    body = whole.clone()
     _remove_furniture(body)
     root = _main_element(body)
     lines = lines_of(root)
@@ -49,6 +50,7 @@ def read_main_content(document: Document) -> MainContent:
         image_count=len(root.css("img")),
         link_count=len(links),
         link_characters=sum(len(link.text().strip()) for link in links),
+        root=_main_element(whole),
     )
 
 
