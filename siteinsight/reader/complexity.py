@@ -9,6 +9,8 @@ import re
 from collections import defaultdict
 
 from siteinsight.errors import SiteInsightError
+from siteinsight.reader.ordinary_markup import FORMATTING, RAW_TEXT, unusual_tags
+from siteinsight.reader.text import tag_names
 
 MAX_TAGS = 1_000_000
 MAX_DEPTH = 5_000
@@ -24,30 +26,25 @@ _ATTRIBUTE = re.compile(
     r"""[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))?""", re.ASCII
 )
 _TAG = re.compile(
-    r"<(?:!--(?:-?>|.*?(?:--!?>|\Z))"
+    # Highlighted code is mostly runs of closed spans, which change nothing: skip them at once.
+    r"""<(?:span class="[^"]*+">[^<]*+</span>(?:[^<]*+<span class="[^"]*+">[^<]*+</span>)*+"""
+    r"|!--(?:-?>|.*?(?:--!?>|\Z))"
     r"""|(/?)([a-z][^\s/>]*+)((?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))*+))""",
     re.DOTALL | re.ASCII,
 )
 
-
-def _names(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
-_NEVER_NESTED = _names(
+_NEVER_NESTED = tag_names(
     "area base basefont body br col embed frame head hr html img input link meta param source"
     " track wbr"
 )
 # A second such tag adds its attributes to the first.
-_MERGED = _names("html body")
-_RAW_TEXT = _names("iframe noembed noframes script style textarea title xmp")
-_FORMATTING = _names("b big code em font i nobr s small strike strong tt u")
-_TABLE_PARTS = _names("table tbody td th tr")
-_BLOCKS = _TABLE_PARTS | _names(
+_MERGED = tag_names("html body")
+_TABLE_PARTS = tag_names("table tbody td th tr")
+_BLOCKS = _TABLE_PARTS | tag_names(
     "article aside blockquote button center dd details dir div dl dt fieldset figure footer h1 h2"
     " h3 h4 h5 h6 header li main menu nav object ol p pre section select template ul"
 )
-_ENDS_FOREIGN = _FORMATTING - {"font"} | _names(
+_ENDS_FOREIGN = FORMATTING - {"font"} | tag_names(
     "blockquote center dd div dl dt h1 h2 h3 h4 h5 h6 li menu ol p pre span table ul"
 )
 _LIST_BOUNDS = tuple(_BLOCKS - {"div", "p"})
@@ -73,8 +70,27 @@ def check_complexity(html: str) -> None:
     tags = html.count("<")
     if tags > MAX_TAGS:
         raise PageTooComplex(f"The page has over {MAX_TAGS:,} tags; split it into smaller pages.")
-    if tags > _ALWAYS_CHEAP_TAGS or len(html) > _ALWAYS_CHEAP_CHARACTERS:
+    is_small = tags <= _ALWAYS_CHEAP_TAGS and len(html) <= _ALWAYS_CHEAP_CHARACTERS
+    if not is_small and not _is_cheap_at_worst(html, tags):
         _OpenElements().follow(html.lower())
+
+
+def _is_cheap_at_worst(html: str, tags: int) -> bool:
+    """Whether the page is within the limits even if none of its elements is ever closed."""
+    start_tags = tags if tags <= MAX_DEPTH else tags - html.count("</")
+    if start_tags > MAX_DEPTH or start_tags * tags > _MAX_SEARCH_STEPS:
+        return False
+    attribute_text = dangling_weight = 0
+    for name, attributes in unusual_tags(html):
+        if name in FORMATTING:
+            dangling_weight += _copying_weight(attributes)
+        elif name in RAW_TEXT or name in ("svg", "math"):
+            return False
+        attribute_text += len(attributes)
+    return (
+        attribute_text <= 2 * _MAX_ATTRIBUTES
+        and dangling_weight * start_tags <= _MAX_REOPENED_ELEMENTS
+    )
 
 
 def _copying_weight(attributes: str) -> int:
@@ -111,7 +127,7 @@ class _OpenElements:
             if (positions["svg"] or positions["math"]) and self._stays_foreign(name):
                 if attributes[-1:] == "/":
                     continue
-            elif name in _RAW_TEXT:
+            elif name in RAW_TEXT:
                 if (offset := html.find(f"</{name}", offset)) < 0:
                     break
             elif name in _IMPLIED_ENDS:
@@ -168,7 +184,7 @@ class _OpenElements:
         while len(self._stack) > position:
             name, attributes = self._stack.pop()
             self._positions[name].pop()
-            dangles = name in _FORMATTING and not ends_cell and len(self._stack) > position
+            dangles = name in FORMATTING and not ends_cell and len(self._stack) > position
             if dangles and attributes not in self._dangling[name]:
                 self._dangling[name].add(attributes)
                 self._dangling_weight += _copying_weight(attributes)

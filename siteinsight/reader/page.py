@@ -45,16 +45,16 @@ def read_document(
     refresh_url = metadata.read_refresh_url(document)
     has_scripts = metadata.has_scripts(document)
 
-    # The tree is pruned twice from here on: of code, then of navigation.
+    # From here on the tree holds no scripts or styles.
     keep_rendered_text(document.tree)
     item.links = read_links(document)
     item.images, thumbnails = read_images(document)
     content = read_main_content(document)
     item.text, item.paragraphs, item.headings = content.text, content.paragraphs, content.headings
 
-    item.type, item.confidence, item.evidence = classify(item, data, content, page_types)
+    item.type, item.confidence, item.evidence = classify(document, item, data, content, page_types)
     if item.type == "product":
-        item.product = read_product(item, data)
+        item.product = read_product(document, item, data)
     elif item.type == "article":
         item.article = read_article(document, data)
     return Reading(

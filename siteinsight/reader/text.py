@@ -4,13 +4,19 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+
+def tag_names(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
 # The parser never leaves a NUL in a text node, so it can mark the edges of blocks.
 _BLOCK_EDGE = "\0"
-_BLOCKS = (
-    ":is(address, article, aside, blockquote, br, caption, center, dd, details, div, dl, dt,"
-    " fieldset, figcaption, figure, footer, form, h1, h2, h3, h4, h5, h6, header, hr, legend, li,"
-    " main, nav, ol, p, pre, section, summary, table, tr, ul)"
+BLOCK_TAGS = tag_names(
+    "address article aside blockquote br caption center dd details div dl dt fieldset figcaption"
+    " figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol p pre section summary"
+    " table tr ul"
 )
+_SPACED_TAGS = tag_names("td th button")
 _NEVER_RENDERED = ":is(script, style, template, noembed, datalist)"
 _UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -26,13 +32,16 @@ def clean_text(text: str | None) -> str | None:
 
 
 def keep_rendered_text(tree: LexborHTMLParser) -> None:
-    """Drop code from the tree, and mark where blocks part words for `text_of` and `lines_of`."""
+    """Drop code from the tree, and mark where blocks part words for `text_of`."""
     remove_all(tree.css(_NEVER_RENDERED))
-    for node in tree.css(_BLOCKS):
-        node.insert_before(_BLOCK_EDGE)
-        node.insert_after(_BLOCK_EDGE)
-    for node in tree.css(":is(td, th, button)"):
-        node.insert_after(" ")
+    # Twice as quick as a selector that lists so many tags.
+    for node in list(tree.body.traverse()) if tree.body else ():
+        tag = node.tag
+        if tag in BLOCK_TAGS:
+            node.insert_before(_BLOCK_EDGE)
+            node.insert_after(_BLOCK_EDGE)
+        elif tag in _SPACED_TAGS:
+            node.insert_after(" ")
 
 
 def remove_all(nodes: list[LexborNode]) -> None:
@@ -42,8 +51,3 @@ def remove_all(nodes: list[LexborNode]) -> None:
 
 def text_of(node: LexborNode) -> str | None:
     return clean_text(node.text())
-
-
-def lines_of(node: LexborNode) -> list[str]:
-    blocks = node.text().split(_BLOCK_EDGE)
-    return [line for block in blocks if block.strip() and (line := clean_text(block))]

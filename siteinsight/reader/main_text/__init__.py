@@ -1,0 +1,65 @@
+"""The main content of a page, without navigation, banners or footers."""
+
+from dataclasses import dataclass, field
+
+from selectolax.lexbor import LexborNode
+
+from siteinsight.items import Heading
+from siteinsight.reader.document import Document
+from siteinsight.reader.main_text.layout import HEADING_TAGS, Box, Layout
+from siteinsight.reader.main_text.scorer import trained_scorer
+from siteinsight.reader.main_text.selection import select_lines
+
+
+@dataclass
+class MainContent:
+    """The counts cover all of `root` but its furniture; `text` may be a smaller part of it."""
+
+    text: str | None = None
+    paragraphs: list[str] = field(default_factory=list)
+    headings: list[Heading] = field(default_factory=list)
+    image_count: int = 0
+    link_count: int = 0
+    link_characters: int = 0
+    root: LexborNode | None = None
+
+
+def read_main_content(document: Document) -> MainContent:
+    body = document.tree.body
+    if body is None:
+        return MainContent()
+    layout = Layout(body)
+    kept = select_lines(layout, trained_scorer())
+    lines = [line for line, is_kept in zip(layout.lines, kept, strict=True) if is_kept]
+    return MainContent(
+        text="\n".join([line.text for line in lines]) or None,
+        paragraphs=_paragraphs(layout, kept)
+        or [line.text for line in lines if layout.boxes[line.box].tag not in HEADING_TAGS],
+        headings=[
+            {"level": int(box.tag[1]), "text": _text(layout, box)}
+            for box in _innermost(layout, HEADING_TAGS)
+        ],
+        image_count=layout.main_images,
+        link_count=layout.main_links,
+        link_characters=layout.main_link_characters,
+        root=layout.main,
+    )
+
+
+def _paragraphs(layout: Layout, kept: list[bool]) -> list[str]:
+    boxes = _innermost(layout, frozenset("p"))
+    return [_text(layout, box) for box in boxes if any(kept[box.start : box.end])]
+
+
+def _innermost(layout: Layout, tags: frozenset[str]) -> list[Box]:
+    boxes: list[Box] = []
+    for box in layout.boxes:
+        if box.tag in tags:
+            if boxes and box.start < boxes[-1].end:
+                boxes.pop()
+            boxes.append(box)
+    return boxes
+
+
+def _text(layout: Layout, box: Box) -> str:
+    return " ".join([line.text for line in layout.lines[box.start : box.end]])

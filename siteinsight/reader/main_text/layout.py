@@ -1,0 +1,195 @@
+"""One walk that turns a page into lines of text and the boxes around them, less its furniture."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from selectolax.lexbor import LexborNode
+
+from siteinsight.reader.text import BLOCK_TAGS, clean_text, tag_names
+
+HEADING_TAGS = tag_names("h1 h2 h3 h4 h5 h6")
+_MAIN = ":is(main, [role=main])"
+_HIDDEN = ":is([hidden], [style*='display:none'], [style*='display: none'])"
+_NOT_PROSE = tag_names("title iframe noframes svg select textarea audio video canvas -comment")
+_BOXES = BLOCK_TAGS - {"br", "hr"} | {"dialog"}
+_FURNITURE_TAGS = tag_names("nav aside footer dialog")
+_FURNITURE_ROLES = tag_names("navigation banner contentinfo complementary search dialog")
+_FURNITURE_NAMES = tag_names(
+    "nav navbar menu navheader navfooter breadcrumb breadcrumbs sidebar footer"
+)
+_ASIDES_OF_THE_TEXT = ("note", "doc-footnote")
+# A longer <noscript> is the page's content for crawlers, not a plea to enable scripts.
+_MAX_NOTICE_CHARACTERS = 400
+_MAX_NAME_CHARACTERS = 200
+_NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}")
+
+
+@dataclass(slots=True)
+class Box:
+    """A block element with text. Its lines are `lines[start:end]`."""
+
+    tag: str
+    words: tuple[str, ...]
+    parent: int
+    start: int
+    end: int = 0
+
+
+@dataclass(slots=True)
+class Line:
+    text: str
+    box: int
+    link_characters: int
+    # Counted since the line before.
+    links: int
+    images: int
+
+
+class Layout:
+    """Boxes come in page order, the body first, so a box always follows its parent."""
+
+    def __init__(self, body: LexborNode) -> None:
+        self.boxes = [Box("body", (), parent=0, start=0)]
+        self.lines: list[Line] = []
+        self.main = _main_element(body)
+        self.main_lines = range(0)
+        self.main_links = self.main_link_characters = self.main_images = 0
+        self._wrappers = _content_wrappers(body)
+        self._hidden = {node.mem_id for node in body.css(_HIDDEN)} - self._wrappers
+        self._pieces: list[str] = []
+        self._box = self._links = self._images = self._link_characters = 0
+        self._open_links = self._open_articles = 0
+        self._main_id = self.main.mem_id
+        self._in_main = self._main_id == body.mem_id
+        self._walk(body)
+        self._end_line()
+        self.boxes[0].end = len(self.lines)
+        self.main_lines = self.main_lines or range(len(self.lines))
+
+    def _walk(self, body: LexborNode) -> None:
+        pieces = self._pieces
+        stack: list[tuple[Iterator[LexborNode], str]] = [(body.iter(include_text=True), "")]
+        while stack:
+            for node in stack[-1][0]:
+                tag = node.tag or "-comment"
+                if tag == "-text":
+                    text = node.text_content
+                    if text and (pieces or text.strip("\0 \n\t\r")):
+                        pieces.append(text)
+                        if self._open_links:
+                            self._link_characters += len(text.strip())
+                elif tag not in _NOT_PROSE and (opened := self._open(node, tag)):
+                    stack.append((node.iter(include_text=True), opened))
+                    break
+            else:
+                if (opened := stack.pop()[1]) != "inline":
+                    self._close(opened)
+
+    def _open(self, node: LexborNode, tag: str) -> str | None:
+        """What was opened, for `_close`; None if there is nothing to read inside."""
+        identity = node.mem_id
+        if identity in self._hidden:
+            return None
+        if tag in _BOXES or identity == self._main_id:
+            return self._open_box(node, tag)
+        if tag == "a":
+            if "href" not in node.attrs:
+                return "inline"
+            self._open_links += 1
+            self._links += 1
+            self.main_links += self._in_main
+            return "link"
+        if tag == "img":
+            self._images += 1
+            self.main_images += self._in_main
+            return None
+        if tag in BLOCK_TAGS:
+            self._end_line()
+            return None
+        if tag == "noscript" and len(node.text()) <= _MAX_NOTICE_CHARACTERS:
+            return None
+        if tag == "td" and node.css_first(":is(p, div, br, table, ul, h1, h2)"):
+            # A cell that lays the page out, as against one that holds a value.
+            return self._open_box(node, tag)
+        return "inline"
+
+    def _open_box(self, node: LexborNode, tag: str) -> str | None:
+        if self._pieces:
+            self._end_line()
+        get = node.attributes.get
+        names = f"{get('class') or ''} {get('id') or ''} {get('itemprop') or ''}"
+        words, is_furniture = _describe(tag, names[:_MAX_NAME_CHARACTERS], get("role"))
+        if tag == "header" and not (self._open_articles or self._in_main_landmark()):
+            is_furniture = True
+        if is_furniture and node.mem_id not in self._wrappers:
+            return None
+        self.boxes.append(Box(tag, words, self._box, len(self.lines)))
+        self._box = len(self.boxes) - 1
+        self._open_articles += tag == "article"
+        if node.mem_id == self._main_id:
+            self._in_main = True
+            return "main"
+        return "box"
+
+    def _in_main_landmark(self) -> bool:
+        return self._in_main and self.main.tag != "body"
+
+    def _close(self, opened: str) -> None:
+        if opened == "link":
+            self._open_links -= 1
+        elif opened in ("box", "main"):
+            if self._pieces:
+                self._end_line()
+            box = self.boxes[self._box]
+            box.end = len(self.lines)
+            self._box = box.parent
+            self._open_articles -= box.tag == "article"
+            if opened == "main":
+                self._in_main = False
+                self.main_lines = range(box.start, box.end)
+            if box.start == box.end:
+                self.boxes.pop()
+
+    def _end_line(self) -> None:
+        if text := clean_text("".join(self._pieces)):
+            linked = min(self._link_characters, len(text))
+            self.lines.append(Line(text, self._box, linked, self._links, self._images))
+            self._links = self._images = 0
+            self.main_link_characters += linked * self._in_main
+        self._pieces.clear()
+        self._link_characters = 0
+
+
+@lru_cache(maxsize=4096)
+def _describe(tag: str, names: str, role: str | None) -> tuple[tuple[str, ...], bool]:
+    """The words that name an element, and whether it is plainly furniture."""
+    words = dict.fromkeys([f"<{tag}>", *map(str.lower, _NAME_WORD.findall(names))])
+    is_furniture = role not in _ASIDES_OF_THE_TEXT and (
+        tag in _FURNITURE_TAGS
+        or role in _FURNITURE_ROLES
+        or not _FURNITURE_NAMES.isdisjoint(names.split())
+    )
+    return tuple(words), is_furniture
+
+
+def _content_wrappers(body: LexborNode) -> set[int]:
+    """What lies around the content is not furniture, whatever it is called."""
+    wrappers = {body.mem_id}
+    for landmark in body.css(":is(main, [role=main], h1:not(nav *))"):
+        node: LexborNode | None = landmark
+        while node and node.mem_id not in wrappers:
+            wrappers.add(node.mem_id)
+            node = node.parent
+    return wrappers
+
+
+def _main_element(body: LexborNode) -> LexborNode:
+    main = body.css_first(_MAIN)
+    if main and main.text().strip("\0 \t\n"):
+        return main
+    articles = body.css("article")
+    if len(articles) == 1 and 2 * len(articles[0].text()) > len(body.text()):
+        return articles[0]
+    return body

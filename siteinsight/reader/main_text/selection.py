@@ -1,0 +1,71 @@
+"""Which lines are main text: the scorer's choice, and what is kept whatever it says."""
+
+from itertools import accumulate, groupby
+
+from siteinsight.reader.main_text.layout import Layout, Line
+from siteinsight.reader.main_text.scorer import Scorer
+
+# The scorer learned on large, templated pages; on small or bare ones it has little to go by.
+_PLAIN_MAX_CHARACTERS = 600
+_PLAIN_MAX_NAME_WORDS = 8
+_MENU_MIN_LINKS = 3
+_STRUCTURES = frozenset(("ul", "ol", "dl", "table"))
+_MIN_CHOSEN_SHARE = 0.75
+
+
+def select_lines(layout: Layout, scorer: Scorer) -> list[bool]:
+    if _is_plain(layout):
+        return _all_but_menus(layout)
+    kept: list[bool] = scorer.choose(layout).tolist()
+    _keep_structures_whole(layout, kept)
+    _keep_title_and_code(layout, kept)
+    return kept
+
+
+def _is_plain(layout: Layout) -> bool:
+    if sum([len(line.text) for line in layout.lines]) <= _PLAIN_MAX_CHARACTERS:
+        return True
+    # The first of a box's words is its tag.
+    names = {word for box in layout.boxes for word in box.words[1:]}
+    return len(names) <= _PLAIN_MAX_NAME_WORDS
+
+
+def _all_but_menus(layout: Layout) -> list[bool]:
+    """A run of links is a menu, unless links are what the page is for."""
+    main = layout.main_lines
+    lines = layout.lines[main.start : main.stop]
+    is_index = _is_mostly_links(*lines)
+    kept = [False] * main.start
+    for is_links, group in groupby(lines, _is_mostly_links):
+        run = list(group)
+        is_menu = is_links and not is_index and sum(line.links for line in run) >= _MENU_MIN_LINKS
+        kept += [not is_menu] * len(run)
+    return kept + [False] * (len(layout.lines) - len(kept))
+
+
+def _is_mostly_links(*lines: Line) -> bool:
+    linked = sum(line.link_characters for line in lines)
+    return 2 * linked > sum(len(line.text) for line in lines)
+
+
+def _keep_structures_whole(layout: Layout, kept: list[bool]) -> None:
+    """A list or table that is nearly all chosen does not lose the odd row."""
+    chosen = [0, *accumulate(kept)]
+    done = 0
+    for box in layout.boxes:
+        if box.tag in _STRUCTURES and box.start >= done:
+            size = box.end - box.start
+            if chosen[box.end] - chosen[box.start] >= _MIN_CHOSEN_SHARE * size:
+                kept[box.start : box.end] = [True] * size
+                done = box.end
+
+
+def _keep_title_and_code(layout: Layout, kept: list[bool]) -> None:
+    main = layout.main_lines
+    last = len(kept) - kept[::-1].index(True)
+    has_title = False
+    for index in range(main.start, min(main.stop, last)):
+        tag = layout.boxes[layout.lines[index].box].tag
+        if tag == "pre" or (tag == "h1" and not has_title):
+            kept[index] = True
+            has_title |= tag == "h1"
