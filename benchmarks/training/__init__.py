@@ -1,0 +1,1 @@
+"""Training the page classifier: `python -m benchmarks.training CORPUS_DIR`."""

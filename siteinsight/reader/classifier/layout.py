@@ -1,0 +1,139 @@
+"""The shape of a page once its navigation is set aside: its heading, and what it repeats."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from siteinsight.reader.document import attribute
+
+_FURNITURE = (
+    ":is(nav, aside, footer, header, dialog, svg, select, [role=navigation], [role=dialog], .nav,"
+    " .navbar, .menu, .sidebar, .footer, .header, .navheader, .navfooter, #nav, #menu, #sidebar,"
+    " #footer, #header)"
+)
+_PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif)(?:$|\?)", re.IGNORECASE)
+_MAX_LINKS = 250
+_MAX_DEPTH = 60
+_MIN_SERIES = 3
+_COMPARED_SERIES = 3
+_OPENING_CHARACTERS = 1500
+_MAX_OPENING_NODES = 300
+
+
+@dataclass
+class Series:
+    """Links that are marked up alike, and the element that holds them all."""
+
+    count: int = 0
+    text: str = ""
+    pictures: int = 0
+    holder: LexborNode | None = None
+
+
+@dataclass
+class Layout:
+    region: LexborNode
+    heading: LexborNode | None
+    text: str
+    opening: str
+    links: int
+    link_characters: int
+    picture_links: int
+    pictured_links: int
+    series: Series
+
+
+def read_layout(body: LexborNode) -> Layout:
+    region = _without_furniture(body)
+    heading = region.css_first("h1") or region.css_first("h2")
+    text = plain_text(region)
+    links = region.css("a[href]")
+    alike: dict[tuple[str | None, ...], dict[str, LexborNode]] = defaultdict(dict)
+    characters = picture_links = 0
+    sample = links[:_MAX_LINKS]
+    for link in sample:
+        attributes = link.attributes
+        target = attributes.get("href") or "#"
+        if _PICTURE_FILE.search(target):
+            picture_links += 1
+        elif target[0] != "#":
+            characters += len(plain_text(link))
+            path = [node.tag for node in islice(ancestors(link), 4)]
+            if path[:1] != ["p"] or _stands_alone(link):
+                alike[(attributes.get("class") or "")[:12], *path].setdefault(target, link)
+    largest = sorted(alike.values(), key=len, reverse=True)[:_COMPARED_SERIES]
+    series = [_series(list(group.values())) for group in largest if len(group) >= _MIN_SERIES]
+    return Layout(
+        region=region,
+        heading=heading,
+        text=text,
+        opening=_text_after(heading) if heading else text[:_OPENING_CHARACTERS],
+        links=len(links),
+        link_characters=characters * len(links) // max(len(sample), 1),
+        picture_links=picture_links,
+        pictured_links=len(region.css("a img")) - picture_links,
+        series=max(series, key=lambda each: len(each.text), default=Series()),
+    )
+
+
+def plain_text(node: LexborNode) -> str:
+    return " ".join(node.text(separator=" ").replace("\0", " ").lower().split())
+
+
+def ancestors(node: LexborNode) -> Iterator[LexborNode]:
+    parent = node.parent
+    for _ in range(_MAX_DEPTH):
+        if parent is None or not parent.is_element_node:
+            return
+        yield parent
+        parent = parent.parent
+
+
+def class_names(node: LexborNode) -> str:
+    return f"{attribute(node, 'class')} {node.id or ''}"
+
+
+def _without_furniture(body: LexborNode) -> LexborNode:
+    """A copy, since the readers that come later need the whole page."""
+    main = body.css_first("main")
+    region = (main if main and main.css_first(":is(h1, h2, p, img)") else body).clone()
+    # A wrapper of the content is not furniture, whatever it is called.
+    wrappers = {region.mem_id}
+    if heading := region.css_first("h1"):
+        wrappers.update(node.mem_id for node in ancestors(heading))
+    for node in region.css(_FURNITURE):
+        is_card_title = node.tag == "header" and node.parent and node.parent.tag == "article"
+        if node.mem_id not in wrappers and not is_card_title:
+            node.decompose(recursive=False)
+    return region
+
+
+def _stands_alone(link: LexborNode) -> bool:
+    """Whether a link opens its paragraph, unlike one that is cited within a sentence."""
+    return link.prev is None or not link.prev.text().strip("\0 \t\r\n")
+
+
+def _series(links: list[LexborNode]) -> Series:
+    around_first = {node.mem_id for node in ancestors(links[0])}
+    holder = next((node for node in ancestors(links[-1]) if node.mem_id in around_first), None)
+    if holder is None:
+        return Series()
+    return Series(len(links), plain_text(holder), len(holder.css("img")), holder)
+
+
+def _text_after(heading: LexborNode) -> str:
+    text = ""
+    node: LexborNode | None = heading
+    for _ in range(_MAX_OPENING_NODES):
+        while node and node.next is None:
+            node = node.parent
+        node = node.next if node else None
+        if node is None or len(text) > _OPENING_CHARACTERS:
+            break
+        if not node.is_comment_node and (words := plain_text(node)):
+            text += f" {words}"
+    return text[:_OPENING_CHARACTERS]

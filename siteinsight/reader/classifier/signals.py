@@ -1,0 +1,201 @@
+"""What the classifier sees of a page: measurements, and the words in a few telling places."""
+
+import re
+from collections import Counter
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from selectolax.lexbor import LexborNode
+
+from siteinsight.items import PageItem
+from siteinsight.reader.article import ARTICLE_TYPES
+from siteinsight.reader.classifier import wording
+from siteinsight.reader.classifier.layout import (
+    Layout,
+    ancestors,
+    class_names,
+    plain_text,
+    read_layout,
+)
+from siteinsight.reader.document import Document, attribute
+from siteinsight.reader.main_text import MainContent
+from siteinsight.reader.product import PRODUCT_TYPES
+from siteinsight.reader.structured_data import StructuredData, types_of
+
+Signals = dict[str, float]
+
+_SAMPLED_CHARACTERS = 8_000
+_SAMPLED_NODES = 80
+_LONG_PARAGRAPH = 120
+_LEAD_CHARACTERS = 300
+_WORD = re.compile(r"[a-z]{2,20}")
+_DECLARED = {
+    "declared_products": PRODUCT_TYPES,
+    "declared_article": ARTICLE_TYPES,
+    "declared_gallery": ("ImageGallery", "MediaGallery"),
+    "declared_list": ("CollectionPage", "SearchResultsPage", "ItemList", "OfferCatalog"),
+    "declared_discussion": ("DiscussionForumPosting", "QAPage", "Question"),
+    "declared_business": ("Service", "LocalBusiness", "ContactPage", "AboutPage"),
+}
+_COUNTED = (
+    ":is(img, h1, h2, h3, pre, code, time, article, li, tr, figure, blockquote, button, input,"
+    " textarea)"
+)
+
+
+class Observation(NamedTuple):
+    """A signal that is left out is zero. Words are keyed by where they were found."""
+
+    signals: Signals
+    words: dict[str, set[str]]
+
+
+def observe(
+    document: Document, item: PageItem, data: StructuredData, content: MainContent
+) -> Observation:
+    path = unquote(urlsplit(document.url).path).lower()
+    title = (item.title or "").lower()
+    signals = _address_signals(path) | _declared_signals(data) | _prose_signals(content)
+    words = {"address": _words(path), "title": _words(title)}
+    if body := document.tree.body:
+        layout = read_layout(body)
+        heading = plain_text(layout.heading) if layout.heading else title
+        controls = _controls(layout.region)
+        signals |= _shape_signals(layout) | _wording_signals(layout, controls)
+        signals |= _heading_signals(heading, title)
+        signals["main_share"] = min(signals["main_characters"] / (len(layout.text) + 1), 1)
+        words["markup"] = _words(_telling_classes(body, layout))
+        words["buttons"] = _words(" ".join(controls))
+        words["opening"] = _words(layout.opening)
+    return Observation(signals, words)
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text, 0, _SAMPLED_CHARACTERS))
+
+
+def _address_signals(path: str) -> Signals:
+    steps = [step for step in path.split("/") if step and not step.startswith("index.")]
+    return {
+        "address_home": not steps,
+        "address_slug": len(re.findall(r"[^\W\d_]+", steps[-1].split(".")[0])) if steps else 0,
+        "address_year": bool(re.search(r"/(?:19|20)\d\d[/-].*[a-z]", path)),
+    }
+
+
+def _declared_signals(data: StructuredData) -> Signals:
+    found = Counter(name for entity in data.entities for name in types_of(entity))
+    shared_as = data.open_graph.get("og:type", "").lower()
+    signals: Signals = {key: sum(found[name] for name in names) for key, names in _DECLARED.items()}
+    return signals | {
+        "shared_product": "product" in shared_as and "group" not in shared_as,
+        "shared_article": shared_as == "article",
+        "shared_website": shared_as == "website",
+        "shared_price": any(key.endswith("price:amount") for key in data.open_graph),
+        "shared_date": "article:published_time" in data.open_graph,
+    }
+
+
+def _prose_signals(content: MainContent) -> Signals:
+    lengths = [len(paragraph) for paragraph in content.paragraphs]
+    long = [length for length in lengths if length >= _LONG_PARAGRAPH]
+    return {
+        "main_characters": len(content.text or ""),
+        "long_paragraphs": len(long),
+        "longest_paragraph": max(lengths, default=0),
+        "mean_paragraph": sum(lengths) / max(len(lengths), 1),
+        "prose_share": min(sum(long) / (len(content.text or "") + 1), 1),
+    }
+
+
+def _shape_signals(layout: Layout) -> Signals:
+    tags = Counter(node.tag for node in layout.region.css(_COUNTED))
+    size = len(layout.text) + 1
+    series = layout.series
+    # Paragraphs that share a parent are running text; a card or a post wraps each of its own.
+    runs: Counter[int] = Counter()
+    for node in layout.region.css("p")[: 2 * _SAMPLED_NODES]:
+        runs[node.parent.mem_id if node.parent else 0] += len(node.text().strip())
+    longest_run = max(runs.values(), default=0)
+    return {
+        "characters": size - 1,
+        "prose_run": longest_run,
+        "prose_run_share": min(longest_run / size, 1),
+        "prose_blocks": len(runs),
+        "pictures": tags["img"],
+        "picture_density": 1000 * tags["img"] / (size + 200),
+        "picture_links": layout.picture_links,
+        "pictured_links": max(layout.pictured_links, 0),
+        "links": layout.links,
+        "link_share": min(layout.link_characters / size, 1),
+        "heading_links": len(layout.region.css(":is(:is(h2, h3, h4) a, a :is(h2, h3, h4))")),
+        "subheadings": tags["h2"] + tags["h3"],
+        "heading_density": 1000 * (tags["h2"] + tags["h3"]) / (size + 200),
+        "code": tags["pre"] + tags["code"],
+        "times": tags["time"],
+        "article_elements": tags["article"],
+        "list_items": tags["li"],
+        "table_rows": tags["tr"],
+        "buttons": tags["button"],
+        "series": series.count,
+        "series_share": min(len(series.text) / size, 1),
+        "series_spacing": len(series.text) / max(series.count, 1),
+        "series_pictures": series.pictures,
+        "series_prices": wording.count_prices(series.text[:_SAMPLED_CHARACTERS]),
+        "outside_series": max(size - 1 - len(series.text), 0),
+        "before_series": max(layout.text.find(series.text[:80]), 0),
+        "form_fields": len(layout.region.css(":is(textarea, [type=password], [type=email])")),
+    }
+
+
+def _controls(region: LexborNode) -> list[str]:
+    nodes = region.css(":is(button, [type=submit], [type=button], a.btn, a.button)")
+    return [
+        (plain_text(node) or attribute(node, "value").lower())[:60]
+        for node in nodes[:_SAMPLED_NODES]
+    ]
+
+
+def _wording_signals(layout: Layout, controls: list[str]) -> Signals:
+    text, opening = layout.text[:_SAMPLED_CHARACTERS], layout.opening
+    prices, opening_prices = wording.count_prices(text), wording.count_prices(opening)
+    buy_buttons = sum(bool(wording.BUY_LABEL.search(label)) for label in controls)
+    offers = buy_buttons or len(wording.BUY.findall(opening))
+    per_thousand = 1000 / (len(text) + 500)
+    return {
+        "prices": prices,
+        "price_density": prices * per_thousand,
+        "opening_prices": opening_prices,
+        "lead_prices": wording.count_prices(opening[:_LEAD_CHARACTERS]),
+        "buy_offers": offers,
+        "single_offer": 1 <= offers <= 2 and 1 <= (opening_prices or prices) <= 4,
+        "priced_button": prices == 1 and len(controls) == 1,
+        "stock_words": len(wording.STOCK.findall(opening)),
+        "sorting_words": len(wording.SORTING.findall(opening)),
+        "read_more": len(wording.READ_MORE.findall(text)),
+        "discussion_words": len(wording.DISCUSSION.findall(text)),
+        "sales_talk": len(wording.SALES_TALK.findall(text)) * per_thousand,
+        "calls_to_action": len(wording.CALL_TO_ACTION.findall(text)),
+        "dates": len(wording.DATE.findall(text)),
+        "lead_date": bool(wording.DATE.search(opening, 0, _LEAD_CHARACTERS)),
+    }
+
+
+def _heading_signals(heading: str, title: str) -> Signals:
+    names = (heading, re.split(r" [-|·\u2013—] ", title)[0])
+    return {
+        "heading_characters": len(heading),
+        "site_matter": any(len(name) < 32 and wording.SITE_MATTER.match(name) for name in names),
+        "picture_heading": any(wording.PICTURES.search(name) for name in names),
+    }
+
+
+def _telling_classes(body: LexborNode, layout: Layout) -> str:
+    """Templates name the page's kind on the body, around the heading and around the cards."""
+    nodes = [body]
+    for node in (layout.heading, layout.series.holder):
+        if node:
+            nodes += [node, *islice(ancestors(node), 8)]
+    nodes += layout.region.css("div[class]")[:_SAMPLED_NODES]
+    return " ".join(map(class_names, nodes)).lower()
