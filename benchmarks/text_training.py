@@ -28,7 +28,7 @@ from siteinsight.reader.main_text.features import Features, Floats, opening_word
 from siteinsight.reader.main_text.layout import Layout
 from siteinsight.reader.main_text.scorer import WEIGHTS_FILE, Network, Scorer
 from siteinsight.reader.main_text.selection import select_lines
-from siteinsight.reader.text import keep_rendered_text
+from siteinsight.reader.text import remove_code
 
 LINES_A_PAGE = 100
 # A word must be this widespread to get a weight, so that none stands for one site.
@@ -95,7 +95,7 @@ def load_pages(corpus: Path) -> list[Page]:
     for label in labels:
         body = gzip.decompress((corpus / "pages" / f"{label['id']}.html.gz").read_bytes())
         tree = Document(label["url"] or "https://example.com/", body, None).tree
-        keep_rendered_text(tree)
+        remove_code(tree)
         layout = Layout(tree.body)
         features = Features(layout) if layout.lines else None
         sample, marks = [], label_lines(layout, label["main_content"])
@@ -154,7 +154,7 @@ def train_words(pages: list[Page]) -> list[Weights]:
     fitted = []
     for fold in range(WORD_FOLDS + 1):
         used = np.array(folds) != fold
-        model = LogisticRegression(C=0.02, max_iter=60)
+        model = LogisticRegression(C=0.01, max_iter=60)
         model.fit(matrix[used], np.array(labels)[used], np.array(counts)[used])
         weights: Weights = {"names": {}, "words": {}}
         for (kind, word), weight in zip(terms, model.coef_[0].tolist(), strict=True):
@@ -167,9 +167,7 @@ def train_words(pages: list[Page]) -> list[Weights]:
 def train_network(pages: list[Page], features: list[Floats]) -> Weights:
     rows = np.vstack([f.T[page.sample] for page, f in zip(pages, features, strict=True)])
     centre, spread = rows.mean(0), rows.std(0) + 1e-3
-    model = MLPClassifier(
-        (HIDDEN_UNITS,), alpha=0.3, batch_size=512, max_iter=EPOCHS, random_state=0
-    )
+    model = MLPClassifier((HIDDEN_UNITS,), alpha=5, batch_size=512, max_iter=EPOCHS, random_state=0)
     labels = [label for page in pages for label in page.labels]
     model.fit(((rows - centre) / spread).astype(np.float32), labels)
     hidden = (model.coefs_[0].T / spread).round(4)

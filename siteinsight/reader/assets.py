@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from siteinsight.items import Assets
 from siteinsight.reader.document import Document, attribute
 
-_CSS_IMPORT = re.compile(r"""@import\s*+(?:url\(\s*+)?["']?([^"'()\s;]+)""", re.IGNORECASE)
+_CSS_IMPORT = re.compile(r"""@(?i:import\s*+(?:url\(\s*+)?)["']?([^"'()\s;]+)""")
+_FONT_FACE = re.compile(r"@(?i:font-face)[^}]*")
 _CSS_URL = re.compile(r"""url\(\s*+["']?([^"'()\s]+)""", re.IGNORECASE)
 _FONT_FILE = re.compile(r"\.(?:woff2?|[ot]tf|eot)(?:[?#]|$)", re.IGNORECASE)
 _RELATION_KINDS = {"stylesheet": "style", "modulepreload": "script"}
@@ -28,7 +29,8 @@ def read_assets(document: Document) -> Assets:
         elif node.tag == "style":
             css = node.text()
             references["style"] += _CSS_IMPORT.findall(css)
-            references["font"] += filter(_FONT_FILE.search, _CSS_URL.findall(css))
+            font_faces = "".join(_FONT_FACE.findall(css))
+            references["font"] += filter(_FONT_FILE.search, _CSS_URL.findall(font_faces))
         else:
             kind = "script" if node.tag == "script" else "media"
             references[kind].append(attribute(node, "data" if node.tag == "object" else "src"))

@@ -1,16 +1,19 @@
 """Every link on a page, in page order."""
 
+from itertools import islice
+
 from selectolax.lexbor import LexborNode
 
 from siteinsight.items import Link
 from siteinsight.reader.complexity import PageTooComplex
-from siteinsight.reader.document import Document, attribute
+from siteinsight.reader.document import Document
 from siteinsight.reader.text import clean_text
 from siteinsight.urls import host_of, is_web_url, site_of
 
 MAX_LINKS = 100_000
 # Links inside links each repeat the text of all those within.
 _MAX_LINK_CHARACTERS = 40_000_000
+_MAX_LABEL_ELEMENTS = 50
 _LINKS = ":is(a[href], area[href], frame[src], iframe[src])"
 
 
@@ -56,8 +59,12 @@ def _site_prefixes(page_url: str) -> tuple[str, ...]:
 
 
 def _image_label(link: LexborNode) -> str | None:
-    node = link.css_first(':is(img[alt]:not([alt=""]), [aria-label]:not([aria-label=""]))')
-    return clean_text(attribute(node, "aria-label") or attribute(node, "alt")) if node else None
+    # A selector would be compiled anew for each link, which costs more than this walk.
+    for node in islice(link.traverse(), _MAX_LABEL_ELEMENTS):
+        attributes = node.attributes
+        if label := attributes.get("aria-label") or (node.tag == "img" and attributes.get("alt")):
+            return clean_text(label)
+    return None
 
 
 def _own_label(attributes: dict[str, str | None]) -> str | None:

@@ -13,7 +13,7 @@ from siteinsight.reader.links import read_links
 from siteinsight.reader.main_text import read_main_content
 from siteinsight.reader.product import read_product
 from siteinsight.reader.structured_data import read_structured_data
-from siteinsight.reader.text import keep_rendered_text
+from siteinsight.reader.text import mark_block_edges, remove_code
 
 _SHELL_MAX_CHARACTERS = 120
 _SHELL_MAX_LINKS = 1
@@ -46,10 +46,12 @@ def read_document(
     has_scripts = metadata.has_scripts(document)
 
     # From here on the tree holds no scripts or styles.
-    keep_rendered_text(document.tree)
+    remove_code(document.tree)
+    # Before the edges are marked, as they would only lengthen its walk.
+    content = read_main_content(document)
+    mark_block_edges(document.tree)
     item.links = read_links(document)
     item.images, thumbnails = read_images(document)
-    content = read_main_content(document)
     item.text, item.paragraphs, item.headings = content.text, content.paragraphs, content.headings
 
     item.type, item.confidence, item.evidence = classify(document, item, data, content, page_types)

@@ -16,7 +16,7 @@ BLOCK_TAGS = tag_names(
     " figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol p pre section summary"
     " table tr ul"
 )
-_SPACED_TAGS = tag_names("td th button")
+SPACED_TAGS = tag_names("td th button")
 _NEVER_RENDERED = ":is(script, style, template, noembed, datalist)"
 _UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -31,22 +31,21 @@ def clean_text(text: str | None) -> str | None:
     return text or None
 
 
-def keep_rendered_text(tree: LexborHTMLParser) -> None:
-    """Drop code from the tree, and mark where blocks part words for `text_of`."""
-    remove_all(tree.css(_NEVER_RENDERED))
+def remove_code(tree: LexborHTMLParser) -> None:
+    for node in tree.css(_NEVER_RENDERED):
+        node.decompose(recursive=False)
+
+
+def mark_block_edges(tree: LexborHTMLParser) -> None:
+    """Mark where blocks part words, for `text_of`."""
     # Twice as quick as a selector that lists so many tags.
-    for node in list(tree.body.traverse()) if tree.body else ():
+    for node in tree.body.traverse() if tree.body else ():
         tag = node.tag
         if tag in BLOCK_TAGS:
             node.insert_before(_BLOCK_EDGE)
             node.insert_after(_BLOCK_EDGE)
-        elif tag in _SPACED_TAGS:
+        elif tag in SPACED_TAGS:
             node.insert_after(" ")
-
-
-def remove_all(nodes: list[LexborNode]) -> None:
-    for node in nodes:
-        node.decompose(recursive=False)
 
 
 def text_of(node: LexborNode) -> str | None:

@@ -23,6 +23,8 @@ _WORD = re.compile(r"[^\W\d]+|[\u00a9$\u20ac\u00a3|@]")
 _OPENING_CHARACTERS = 32
 _PROSE_BYTES = 80
 _ANCESTORS = 4
+_TEMPLATE_WORDS = 3
+_CURRENCY = re.compile("[$\u20ac\u00a3\u00a5\u20b9]")
 _WINDOWS = np.array([1, 3, 10])
 
 
@@ -59,6 +61,14 @@ class Features:
         self._to = np.vstack([ends[self._ancestors], at, after, here, 0 * here + count])
         self._span_sizes = self._span_sums(self.sizes) + 1
 
+        # Lines of one template, such as the titles of all cards, tend to share a fate.
+        numbers: dict[tuple[int, tuple[str, ...]], int] = {}
+        templates = [0]
+        for box in boxes[1:]:
+            key = (templates[box.parent], box.words[:_TEMPLATE_WORDS])
+            templates.append(numbers.setdefault(key, len(numbers) + 1))
+        self._template = np.array(templates)[self._box]
+
     def of_page(
         self, name_weights: Mapping[str, float], word_weights: Mapping[str, float]
     ) -> Floats:
@@ -66,7 +76,7 @@ class Features:
         lines, sizes = self._layout.lines, self.sizes
         texts = [line.text for line in lines]
         repeats = Counter(texts)
-        linked, ends_sentence, is_cut, repeated, links, images, wording = np.array(
+        linked, ends_sentence, is_cut, repeated, links, images, priced, wording = np.array(
             [
                 (
                     line.link_characters / len(text),
@@ -75,6 +85,7 @@ class Features:
                     repeats[text] - 1,
                     line.links,
                     line.images,
+                    len(text) < _PROSE_BYTES and _CURRENCY.search(text) is not None,
                     sum([word_weights.get(word, 0) for word in opening_words(text)]),
                 )
                 for line, text in zip(lines, texts, strict=True)
@@ -88,12 +99,24 @@ class Features:
         in_main = np.zeros(len(lines))
         in_main[main.start : main.stop] = self._layout.main.tag != "body"
         hint = np.tanh((path[box] + wording) / 2)
-        after_title = np.cumsum(kinds[box] == _KINDS["h1"]) > 0
+        is_title = (kinds[box] == _KINDS["h1"]).astype(float)
+        after_title = np.cumsum(is_title) > 0
+        is_heading = (kinds[box] == _KINDS["h2"]) + is_title > 0
+        heading = np.maximum.accumulate(np.arange(len(lines)) * is_heading)
         line_counts = self._to - self._from + 1
         page = [np.log(sizes.sum()) / 4, prose.sum() / sizes.sum(), after_title[-1], in_main.max()]
+        page += [np.log1p(priced.sum()), linked.mean(), np.log1p(images.sum()), is_heading.mean()]
         return np.vstack(
             [
                 np.log(sizes),
+                [priced, wording[heading], linked[heading], is_title[heading]],
+                np.log1p(np.cumsum(is_heading * after_title)),
+                np.log1p(np.cumsum(sizes * after_title) / 1000),
+                np.log(self._template_sums(np.ones(len(lines)))),
+                self._template_sums(sizes) / sizes.sum(),
+                self._template_sums(linked * sizes) / self._template_sums(sizes),
+                self._span_sums(is_title)[:_ANCESTORS] > 0,
+                np.log1p(self._span_sums(priced)[:_ANCESTORS]),
                 linked,
                 ends_sentence,
                 is_cut,
@@ -120,7 +143,12 @@ class Features:
         expected = chances * self.sizes
         shares = self._span_sums(expected) / (expected.sum() + 1)
         overall = np.full_like(chances, expected.sum() / self.sizes.sum())
-        return np.vstack([chances, overall, self._span_means(chances), shares])
+        alike = self._template_sums(expected) / self._template_sums(self.sizes)
+        return np.vstack([chances, overall, alike, self._span_means(chances), shares])
+
+    def _template_sums(self, values: Floats) -> Floats:
+        sums: Floats = np.bincount(self._template, values).astype(float)[self._template]
+        return sums
 
     def _span_sums(self, values: Floats) -> Floats:
         totals = np.concatenate([[0], np.cumsum(values)])

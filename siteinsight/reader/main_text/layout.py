@@ -7,13 +7,15 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from siteinsight.reader.text import BLOCK_TAGS, clean_text, tag_names
+from siteinsight.reader.text import BLOCK_TAGS, SPACED_TAGS, clean_text, tag_names
 
 HEADING_TAGS = tag_names("h1 h2 h3 h4 h5 h6")
 _MAIN = ":is(main, [role=main])"
 _HIDDEN = ":is([hidden], [style*='display:none'], [style*='display: none'])"
 _NOT_PROSE = tag_names("title iframe noframes svg select textarea audio video canvas -comment")
-_BOXES = BLOCK_TAGS - {"br", "hr"} | {"dialog"}
+_BREAKS = tag_names("br hr")
+_BOXES = BLOCK_TAGS - _BREAKS | {"dialog"}
+_NOTABLE = _BOXES | _BREAKS | SPACED_TAGS | {"a", "img", "noscript"}
 _FURNITURE_TAGS = tag_names("nav aside footer dialog")
 _FURNITURE_ROLES = tag_names("navigation banner contentinfo complementary search dialog")
 _FURNITURE_NAMES = tag_names(
@@ -69,34 +71,30 @@ class Layout:
         self.main_lines = self.main_lines or range(len(self.lines))
 
     def _walk(self, body: LexborNode) -> None:
-        pieces = self._pieces
-        stack: list[tuple[Iterator[LexborNode], str]] = [(body.iter(include_text=True), "")]
+        pieces, hidden = self._pieces, self._hidden
+        stack: list[tuple[Iterator[LexborNode], str]] = [(body.iter(True), "inline")]
         while stack:
             for node in stack[-1][0]:
-                tag = node.tag or "-comment"
+                tag = node.tag
                 if tag == "-text":
-                    text = node.text_content
-                    if text and (pieces or text.strip("\0 \n\t\r")):
+                    if (pieces or not node.is_empty_text_node) and (text := node.text_content):
                         pieces.append(text)
                         if self._open_links:
                             self._link_characters += len(text.strip())
-                elif tag not in _NOT_PROSE and (opened := self._open(node, tag)):
-                    stack.append((node.iter(include_text=True), opened))
-                    break
+                elif tag and tag not in _NOT_PROSE and node.mem_id not in hidden:
+                    is_inline = tag not in _NOTABLE and node.mem_id != self._main_id
+                    if opened := "inline" if is_inline else self._open(node, tag):
+                        stack.append((node.iter(True), opened))
+                        break
             else:
                 if (opened := stack.pop()[1]) != "inline":
                     self._close(opened)
 
     def _open(self, node: LexborNode, tag: str) -> str | None:
         """What was opened, for `_close`; None if there is nothing to read inside."""
-        identity = node.mem_id
-        if identity in self._hidden:
-            return None
-        if tag in _BOXES or identity == self._main_id:
+        if tag in _BOXES or node.mem_id == self._main_id:
             return self._open_box(node, tag)
-        if tag == "a":
-            if "href" not in node.attrs:
-                return "inline"
+        if tag == "a" and "href" in node.attrs:
             self._open_links += 1
             self._links += 1
             self.main_links += self._in_main
@@ -105,15 +103,14 @@ class Layout:
             self._images += 1
             self.main_images += self._in_main
             return None
-        if tag in BLOCK_TAGS:
+        if tag in _BREAKS:
             self._end_line()
             return None
         if tag == "noscript" and len(node.text()) <= _MAX_NOTICE_CHARACTERS:
             return None
-        if tag == "td" and node.css_first(":is(p, div, br, table, ul, h1, h2)"):
-            # A cell that lays the page out, as against one that holds a value.
+        if tag == "td" and _holds_blocks(node):
             return self._open_box(node, tag)
-        return "inline"
+        return "spaced" if tag in SPACED_TAGS else "inline"
 
     def _open_box(self, node: LexborNode, tag: str) -> str | None:
         if self._pieces:
@@ -139,7 +136,10 @@ class Layout:
     def _close(self, opened: str) -> None:
         if opened == "link":
             self._open_links -= 1
-        elif opened in ("box", "main"):
+        elif opened == "spaced":
+            if self._pieces:
+                self._pieces.append(" ")
+        else:
             if self._pieces:
                 self._end_line()
             box = self.boxes[self._box]
@@ -174,6 +174,11 @@ def _describe(tag: str, names: str, role: str | None) -> tuple[tuple[str, ...], 
     return tuple(words), is_furniture
 
 
+def _holds_blocks(cell: LexborNode) -> bool:
+    """Whether a cell lays the page out, as against holding a value of its row."""
+    return any(child.tag in BLOCK_TAGS for child in cell.iter())
+
+
 def _content_wrappers(body: LexborNode) -> set[int]:
     """What lies around the content is not furniture, whatever it is called."""
     wrappers = {body.mem_id}
@@ -187,7 +192,7 @@ def _content_wrappers(body: LexborNode) -> set[int]:
 
 def _main_element(body: LexborNode) -> LexborNode:
     main = body.css_first(_MAIN)
-    if main and main.text().strip("\0 \t\n"):
+    if main and main.text().strip():
         return main
     articles = body.css("article")
     if len(articles) == 1 and 2 * len(articles[0].text()) > len(body.text()):

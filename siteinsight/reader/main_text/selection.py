@@ -10,7 +10,8 @@ _PLAIN_MAX_CHARACTERS = 600
 _PLAIN_MAX_NAME_WORDS = 8
 _MENU_MIN_LINKS = 3
 _STRUCTURES = frozenset(("ul", "ol", "dl", "table"))
-_MIN_CHOSEN_SHARE = 0.75
+_MANUAL_TAGS = ("pre", "dl")
+_MIN_CHOSEN_SHARE = 0.7
 
 
 def select_lines(layout: Layout, scorer: Scorer) -> list[bool]:
@@ -19,6 +20,7 @@ def select_lines(layout: Layout, scorer: Scorer) -> list[bool]:
     kept: list[bool] = scorer.choose(layout).tolist()
     _keep_structures_whole(layout, kept)
     _keep_title_and_code(layout, kept)
+    _keep_manual_whole(layout, kept)
     return kept
 
 
@@ -58,6 +60,17 @@ def _keep_structures_whole(layout: Layout, kept: list[bool]) -> None:
             if chosen[box.end] - chosen[box.start] >= _MIN_CHOSEN_SHARE * size:
                 kept[box.start : box.end] = [True] * size
                 done = box.end
+
+
+def _keep_manual_whole(layout: Layout, kept: list[bool]) -> None:
+    """Between code samples, short lines full of links are signatures and notes, not furniture."""
+    chosen = [index for index in layout.main_lines if kept[index]]
+    if not chosen or not any(box.tag in _MANUAL_TAGS for box in layout.boxes):
+        return
+    start, end = chosen[0], chosen[-1] + 1
+    size = sum([len(line.text) for line in layout.lines[start:end]])
+    if sum([len(layout.lines[index].text) for index in chosen]) >= _MIN_CHOSEN_SHARE * size:
+        kept[start:end] = [True] * (end - start)
 
 
 def _keep_title_and_code(layout: Layout, kept: list[bool]) -> None:
