@@ -20,4 +20,5 @@ def read_corpus(folder: Path, every: int = 1) -> Iterator[Page]:
         labels = [json.loads(line) for line in lines]
     for label in labels[::every]:
         body = gzip.decompress((folder / "pages" / f"{label['id']}.html.gz").read_bytes())
+        label["site"] = label["site"] or label["id"]
         yield Page(label["url"] or NEUTRAL_URL, body, label)

@@ -78,7 +78,8 @@ def _text_report(pages: list[Page], items: list[PageItem]) -> Iterator[str]:
     yield f"{'':14}{'main text word F1':>18}{'CPU ms a page':>15}"
     for name in _EXTRACTORS:
         yield f"{name:14}{mean(scores[name]):18.3f}{1000 * seconds[name] / len(pages):15.1f}"
-    yield f"read_page takes {seconds['read_page'] / seconds['trafilatura']:.0%} of trafilatura's CPU"
+    share = seconds["read_page"] / seconds["trafilatura"]
+    yield f"read_page takes {share:.0%} of trafilatura's CPU"
 
 
 def _word_f1(text: str, truth: str) -> float:

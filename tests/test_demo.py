@@ -90,7 +90,8 @@ def test_demo_crawls_the_site_and_meets_its_planted_faults(cli, html):
     ]:
         leaves = [path for path in pages if re.fullmatch(f"{section}[^/]+", path)]
         assert [pages[path]["type"] for path in leaves] == [kind] * count
-    assert pages["/shop/"]["type"] == "listing"
+    for path in ("/shop/", "/shop/home/", "/blog/", "/albums/"):
+        assert pages[path]["type"] == "listing"
 
     assert outcomes["/stockists"] == outcomes["/images/kiln-shelves.jpg"] == "http_error"
     assert outcomes["/workshops"] == outcomes["/courses"] == "redirect"

@@ -8,6 +8,9 @@ from siteinsight.items import PAGE_TYPES
 from siteinsight.reader import page as reader
 from siteinsight.reader.classifier.signals import Observation, observe
 
+# What a page in a language that the model has no words for does not show.
+WORDING = ("title", "headings", "text", "sales_talk", "calls_to_action", "discussion_words")
+
 
 class Example(NamedTuple):
     observation: Observation

@@ -1,5 +1,7 @@
 """Phrases for generated pages. Running text is random, so that only its shape can be learned."""
 
+# ruff: noqa: RUF001
+
 from typing import NamedTuple
 
 
@@ -71,8 +73,8 @@ OTHER_LANGUAGES = (
     Language(
         "ааееиоояувдклмнпрст",
         "{}0 ₽|{}0 руб.",
-        "В корзину|Купить",  # noqa: RUF001
-        "В наличии",  # noqa: RUF001
+        "В корзину|Купить",
+        "В наличии",
         "Контакты|Вход",
         "Галерея",
         "Подробнее",

@@ -66,6 +66,11 @@ def _post(w: Writer) -> Draft:
     return w.words(1, 9), byline + "".join(parts) + related
 
 
+def _note(w: Writer) -> Draft:
+    sentences = (w.words(6, 14) + w.maybe(0.25, f" {w.price()} ") for _ in w.some(2, 3))
+    return w.words(1, 7), "".join(f"<p>{start} {w.words(5, 20)}.</p>" for start in sentences)
+
+
 def _manual_page(w: Writer) -> Draft:
     sections = []
     for _ in w.some(1, 7):
@@ -144,7 +149,8 @@ def _nearly_empty(w: Writer) -> Draft:
 _DRAFTS: tuple[tuple[str, Callable[[Writer], Draft], int], ...] = (
     ("product", _product, 260),
     ("gallery", _gallery, 160),
-    ("article", _post, 260),
+    ("article", _post, 220),
+    ("article", _note, 160),
     ("article", _manual_page, 160),
     ("listing", _priced_grid, 120),
     ("listing", _index, 120),

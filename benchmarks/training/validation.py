@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from statistics import mean
 
-from benchmarks.training.examples import Example, masked
+from benchmarks.training.examples import WORDING, Example, masked
 from benchmarks.training.fitting import fit
 from siteinsight.items import PAGE_TYPES
 from siteinsight.reader.classifier.model import Model, Scores, probabilities, weigh
@@ -55,6 +55,7 @@ def report(models: list[Model], corpus: list[Example]) -> Iterator[str]:
         "as saved": (),
         "address hidden": ("address",),
         "structured data hidden": ("declared", "shared"),
+        "English words hidden": WORDING,
     }
     for name, hidden in views.items():
         figures = _figures(scores_of(models, corpus, *hidden), corpus)

@@ -13,6 +13,7 @@ _MAX_REASONS = 5
 _MIN_SHARE = 0.2
 _QUOTED_WORDS = 3
 _MIN_WORD_SUPPORT = 0.1
+_MIN_WORD_LETTERS = 4
 # What a page has tells a reader more than what it lacks.
 _ABSENCE_DISCOUNT = 0.4
 
@@ -29,6 +30,7 @@ _FACTS = (
     _Fact("address_home", "it is the site's home page"),
     _Fact("address_slug", "its address ends in a name of {n} word{s}"),
     _Fact("address_year", "its address holds a year"),
+    _Fact("author_named", "it names an author"),
     _Fact("declared_products", "its structured data describes {n} product{s}"),
     _Fact("declared_article", "its structured data describes an article"),
     _Fact("declared_gallery", "its structured data describes a gallery"),
@@ -61,7 +63,8 @@ _FACTS = (
     _Fact("table_rows", "it has {n} table row{s}"),
     _Fact("buttons", "it has {n} button{s}"),
     _Fact(
-        "series series_share series_spacing series_pictures outside_series before_series",
+        "series series_share series_spacing series_pictures series_label outside_series"
+        " before_series",
         "it repeats {n} links of the same form",
         "it has no series of cards or links",
     ),
@@ -71,6 +74,9 @@ _FACTS = (
     _Fact("lead_prices", "a price stands near its top"),
     _Fact("buy_offers", "it offers to buy in {n} place{s}", "it has no buy button"),
     _Fact("single_offer", "it shows a price and a buy button"),
+    _Fact("price_without_offer", "it names a price but has no buy button"),
+    _Fact("priced_sentences", "it mentions a price within a sentence"),
+    _Fact("sentences", "it has {n} paragraph{s} of running text"),
     _Fact("priced_button", "it has one price and one button"),
     _Fact("stock_words", "it mentions stock, quantity or an item number"),
     _Fact("sorting_words", "it mentions sorting, filtering or seeing more"),
@@ -86,9 +92,11 @@ _FACTS = (
 _WORD_PLACES = {
     "address": "its address contains",
     "title": "its title contains",
-    "markup": "its layout is named with",
+    "headings": "its headings use",
+    "classes": "its layout is named with",
+    "targets": "its links lead to addresses with",
     "buttons": "its buttons say",
-    "opening": "its opening text uses",
+    "text": "its text uses",
 }
 
 
@@ -121,7 +129,10 @@ def _facts(signals: Signals, weighing: Weighing, kind: int) -> Iterator[tuple[fl
 def _quotations(weighing: Weighing, kind: int) -> Iterator[tuple[float, str]]:
     by_place = defaultdict(list)
     for (place, word), scores in weighing.by_word.items():
-        if (support := _support(scores, kind)) >= _MIN_WORD_SUPPORT:
+        if (
+            len(word) >= _MIN_WORD_LETTERS
+            and (support := _support(scores, kind)) >= _MIN_WORD_SUPPORT
+        ):
             by_place[place].append((support, word))
     for place, words in by_place.items():
         strongest = sorted(words, reverse=True)[:_QUOTED_WORDS]

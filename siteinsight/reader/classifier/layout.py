@@ -8,15 +8,13 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from siteinsight.reader.document import attribute
-
 _FURNITURE = (
     ":is(nav, aside, footer, header, dialog, svg, select, [role=navigation], [role=dialog], .nav,"
     " .navbar, .menu, .sidebar, .footer, .header, .navheader, .navfooter, #nav, #menu, #sidebar,"
     " #footer, #header)"
 )
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif)(?:$|\?)", re.IGNORECASE)
-_MAX_LINKS = 250
+_MAX_LINKS = 150
 _MAX_DEPTH = 60
 _MIN_SERIES = 3
 _COMPARED_SERIES = 3
@@ -31,7 +29,7 @@ class Series:
     count: int = 0
     text: str = ""
     pictures: int = 0
-    holder: LexborNode | None = None
+    label_characters: int = 0
 
 
 @dataclass
@@ -41,6 +39,7 @@ class Layout:
     text: str
     opening: str
     links: int
+    targets: list[str]
     link_characters: int
     picture_links: int
     pictured_links: int
@@ -61,8 +60,8 @@ def read_layout(body: LexborNode) -> Layout:
         if _PICTURE_FILE.search(target):
             picture_links += 1
         elif target[0] != "#":
-            characters += len(plain_text(link))
-            path = [node.tag for node in islice(ancestors(link), 4)]
+            characters += len(link.text(strip=True))
+            path = [node.tag for node in islice(_ancestors(link), 4)]
             if path[:1] != ["p"] or _stands_alone(link):
                 alike[(attributes.get("class") or "")[:12], *path].setdefault(target, link)
     largest = sorted(alike.values(), key=len, reverse=True)[:_COMPARED_SERIES]
@@ -73,6 +72,7 @@ def read_layout(body: LexborNode) -> Layout:
         text=text,
         opening=_text_after(heading) if heading else text[:_OPENING_CHARACTERS],
         links=len(links),
+        targets=[target for group in largest for target in islice(group, _MIN_SERIES)],
         link_characters=characters * len(links) // max(len(sample), 1),
         picture_links=picture_links,
         pictured_links=len(region.css("a img")) - picture_links,
@@ -84,17 +84,13 @@ def plain_text(node: LexborNode) -> str:
     return " ".join(node.text(separator=" ").replace("\0", " ").lower().split())
 
 
-def ancestors(node: LexborNode) -> Iterator[LexborNode]:
+def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
     parent = node.parent
     for _ in range(_MAX_DEPTH):
         if parent is None or not parent.is_element_node:
             return
         yield parent
         parent = parent.parent
-
-
-def class_names(node: LexborNode) -> str:
-    return f"{attribute(node, 'class')} {node.id or ''}"
 
 
 def _without_furniture(body: LexborNode) -> LexborNode:
@@ -104,7 +100,7 @@ def _without_furniture(body: LexborNode) -> LexborNode:
     # A wrapper of the content is not furniture, whatever it is called.
     wrappers = {region.mem_id}
     if heading := region.css_first("h1"):
-        wrappers.update(node.mem_id for node in ancestors(heading))
+        wrappers.update(node.mem_id for node in _ancestors(heading))
     for node in region.css(_FURNITURE):
         is_card_title = node.tag == "header" and node.parent and node.parent.tag == "article"
         if node.mem_id not in wrappers and not is_card_title:
@@ -118,11 +114,16 @@ def _stands_alone(link: LexborNode) -> bool:
 
 
 def _series(links: list[LexborNode]) -> Series:
-    around_first = {node.mem_id for node in ancestors(links[0])}
-    holder = next((node for node in ancestors(links[-1]) if node.mem_id in around_first), None)
+    # The outermost links are often lookalikes from elsewhere on the page.
+    margin = len(links) // 5
+    around_first = {node.mem_id for node in _ancestors(links[margin])}
+    holder = next(
+        (node for node in _ancestors(links[~margin]) if node.mem_id in around_first), None
+    )
     if holder is None:
         return Series()
-    return Series(len(links), plain_text(holder), len(holder.css("img")), holder)
+    label = plain_text(links[len(links) // 2])
+    return Series(len(links), plain_text(holder), len(holder.css("img")), len(label))
 
 
 def _text_after(heading: LexborNode) -> str:

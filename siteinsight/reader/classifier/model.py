@@ -1,36 +1,32 @@
-"""The trained model: a table for each signal and word, plus small trees for how signals combine.
-
-Every part adds to the five scores, so each score splits exactly into what each signal gave.
-"""
+"""The trained model: each signal and each known word adds to the five types' scores."""
 
 import math
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from importlib import resources
-from typing import Any, NamedTuple, TypedDict
+from typing import Literal, NamedTuple, TypedDict
 
 import orjson
 
-from siteinsight.reader.classifier.signals import Observation
+from siteinsight.reader.classifier.signals import SHORT_PAGE_CHARACTERS, Observation
 
 # One number for each of PAGE_TYPES, in that order.
 Scores = list[float]
-# A leaf is [value]; a branch is [mean value, signal, threshold, at or below, above].
-Tree = list[Any]
+# A price or a picture means more on a page with little else, so short pages have their own scores.
+Length = Literal["short", "long"]
 
 
 class Steps(TypedDict):
     thresholds: list[float]
-    scores: list[Scores]
+    short: list[Scores]
+    long: list[Scores]
 
 
 class Model(TypedDict):
-    bias: Scores
+    bias: dict[Length, Scores]
     steps: dict[str, Steps]
     words: dict[str, dict[str, Scores]]
-    trees: list[list[Tree]]
     temperature: float
 
 
@@ -46,24 +42,22 @@ def shipped_model() -> Model:
     return model
 
 
+def length_of(observation: Observation) -> Length:
+    return "short" if observation.signals.get("characters", 0) < SHORT_PAGE_CHARACTERS else "long"
+
+
 def weigh(model: Model, observation: Observation) -> Weighing:
-    signals = defaultdict(float, observation.signals)
+    length = length_of(observation)
     by_signal = {
-        name: steps["scores"][bisect_left(steps["thresholds"], signals[name])].copy()
+        name: steps[length][bisect_left(steps["thresholds"], observation.signals.get(name, 0))]
         for name, steps in model["steps"].items()
     }
-    for kind, trees in enumerate(model["trees"]):
-        for node in trees:
-            while len(node) > 1:
-                value, name, threshold, low, high = node
-                node = low if signals[name] <= threshold else high
-                by_signal[name][kind] += node[0] - value
     by_word = {
         (place, word): known[word]
         for place, known in model["words"].items()
         for word in sorted(known.keys() & observation.words.get(place, ()))
     }
-    parts = zip(model["bias"], *by_signal.values(), *by_word.values(), strict=True)
+    parts = zip(model["bias"][length], *by_signal.values(), *by_word.values(), strict=True)
     return Weighing([sum(part) for part in parts], by_signal, by_word)
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -11,13 +10,7 @@ from selectolax.lexbor import LexborNode
 from siteinsight.items import PageItem
 from siteinsight.reader.article import ARTICLE_TYPES
 from siteinsight.reader.classifier import wording
-from siteinsight.reader.classifier.layout import (
-    Layout,
-    ancestors,
-    class_names,
-    plain_text,
-    read_layout,
-)
+from siteinsight.reader.classifier.layout import Layout, plain_text, read_layout
 from siteinsight.reader.document import Document, attribute
 from siteinsight.reader.main_text import MainContent
 from siteinsight.reader.product import PRODUCT_TYPES
@@ -25,11 +18,14 @@ from siteinsight.reader.structured_data import StructuredData, types_of
 
 Signals = dict[str, float]
 
-_SAMPLED_CHARACTERS = 8_000
+SHORT_PAGE_CHARACTERS = 1_500
+_SAMPLED_CHARACTERS = 5_000
 _SAMPLED_NODES = 80
+_BOXES = ":is(div, li, article, section, form)[class]"
+_SENTENCE_BYTES = 60
 _LONG_PARAGRAPH = 120
 _LEAD_CHARACTERS = 300
-_WORD = re.compile(r"[a-z]{2,20}")
+_WORD = re.compile(r"[^\W\d_]{2,}")
 _DECLARED = {
     "declared_products": PRODUCT_TYPES,
     "declared_article": ARTICLE_TYPES,
@@ -39,8 +35,8 @@ _DECLARED = {
     "declared_business": ("Service", "LocalBusiness", "ContactPage", "AboutPage"),
 }
 _COUNTED = (
-    ":is(img, h1, h2, h3, pre, code, time, article, li, tr, figure, blockquote, button, input,"
-    " textarea)"
+    ":is(img, h1, h2, h3, pre, code, time, article, li, tr, figure, blockquote, button, textarea,"
+    " input:is([type=password], [type=email]))"
 )
 
 
@@ -57,7 +53,12 @@ def observe(
     path = unquote(urlsplit(document.url).path).lower()
     title = (item.title or "").lower()
     signals = _address_signals(path) | _declared_signals(data) | _prose_signals(content)
-    words = {"address": _words(path), "title": _words(title)}
+    signals["author_named"] = "author" in document.metas or "article:author" in document.metas
+    words = {
+        "address": _words(path),
+        "title": _words(title),
+        "headings": _words(" ".join(heading["text"] for heading in content.headings[:30]).lower()),
+    }
     if body := document.tree.body:
         layout = read_layout(body)
         heading = plain_text(layout.heading) if layout.heading else title
@@ -65,9 +66,13 @@ def observe(
         signals |= _shape_signals(layout) | _wording_signals(layout, controls)
         signals |= _heading_signals(heading, title)
         signals["main_share"] = min(signals["main_characters"] / (len(layout.text) + 1), 1)
-        words["markup"] = _words(_telling_classes(body, layout))
+        boxes = layout.region.css(_BOXES)[: 3 * _SAMPLED_NODES]
+        classes = {attribute(node, "class") for node in boxes}
+        words["classes"] = _words(" ".join([attribute(body, "class"), *sorted(classes)]).lower())
+        words["targets"] = _words(" ".join(layout.targets).lower())
+        # On a short page, a few chance words would outweigh its shape.
+        words["text"] = _words(layout.text) if len(layout.text) >= SHORT_PAGE_CHARACTERS else set()
         words["buttons"] = _words(" ".join(controls))
-        words["opening"] = _words(layout.opening)
     return Observation(signals, words)
 
 
@@ -115,11 +120,19 @@ def _shape_signals(layout: Layout) -> Signals:
     series = layout.series
     # Paragraphs that share a parent are running text; a card or a post wraps each of its own.
     runs: Counter[int] = Counter()
-    for node in layout.region.css("p")[: 2 * _SAMPLED_NODES]:
-        runs[node.parent.mem_id if node.parent else 0] += len(node.text().strip())
+    sentences = []
+    for node in layout.region.css("p")[:_SAMPLED_NODES]:
+        text = node.text().strip()
+        runs[node.parent.mem_id if node.parent else 0] += len(text)
+        # In bytes, since scripts without spaces say more in fewer characters.
+        if len(text.encode()) >= _SENTENCE_BYTES:
+            sentences.append(text)
+    priced_sentences = wording.count_prices(" ".join(sentences)[: _SAMPLED_CHARACTERS // 4].lower())
     longest_run = max(runs.values(), default=0)
     return {
         "characters": size - 1,
+        "sentences": len(sentences),
+        "priced_sentences": priced_sentences,
         "prose_run": longest_run,
         "prose_run_share": min(longest_run / size, 1),
         "prose_blocks": len(runs),
@@ -141,11 +154,12 @@ def _shape_signals(layout: Layout) -> Signals:
         "series": series.count,
         "series_share": min(len(series.text) / size, 1),
         "series_spacing": len(series.text) / max(series.count, 1),
+        "series_label": series.label_characters,
         "series_pictures": series.pictures,
         "series_prices": wording.count_prices(series.text[:_SAMPLED_CHARACTERS]),
         "outside_series": max(size - 1 - len(series.text), 0),
         "before_series": max(layout.text.find(series.text[:80]), 0),
-        "form_fields": len(layout.region.css(":is(textarea, [type=password], [type=email])")),
+        "form_fields": tags["textarea"] + tags["input"],
     }
 
 
@@ -170,6 +184,7 @@ def _wording_signals(layout: Layout, controls: list[str]) -> Signals:
         "lead_prices": wording.count_prices(opening[:_LEAD_CHARACTERS]),
         "buy_offers": offers,
         "single_offer": 1 <= offers <= 2 and 1 <= (opening_prices or prices) <= 4,
+        "price_without_offer": bool(prices) and not offers and not controls,
         "priced_button": prices == 1 and len(controls) == 1,
         "stock_words": len(wording.STOCK.findall(opening)),
         "sorting_words": len(wording.SORTING.findall(opening)),
@@ -189,13 +204,3 @@ def _heading_signals(heading: str, title: str) -> Signals:
         "site_matter": any(len(name) < 32 and wording.SITE_MATTER.match(name) for name in names),
         "picture_heading": any(wording.PICTURES.search(name) for name in names),
     }
-
-
-def _telling_classes(body: LexborNode, layout: Layout) -> str:
-    """Templates name the page's kind on the body, around the heading and around the cards."""
-    nodes = [body]
-    for node in (layout.heading, layout.series.holder):
-        if node:
-            nodes += [node, *islice(ancestors(node), 8)]
-    nodes += layout.region.css("div[class]")[:_SAMPLED_NODES]
-    return " ".join(map(class_names, nodes)).lower()

@@ -1,5 +1,7 @@
 """What shops and sites write, in the web's common languages. Patterns expect lower case."""
 
+# ruff: noqa: RUF001
+
 import re
 
 # Two patterns, because each then starts with a character class, which `re` scans for quickly.
