@@ -16,20 +16,21 @@ from siteinsight.reader.classifier.model import Length, Model, length_of
 _MASKS = ((), ("declared", "shared"), ("address",), ("declared", "address"), WORDING)
 # For each place: how many sites must use a word there, and how freely its weight may grow.
 _WORD_RULES = {
-    "address": (8, 3.5),
-    "title": (10, 1.8),
-    "headings": (15, 1.0),
-    "buttons": (12, 1.2),
-    "targets": (15, 1.0),
-    "classes": (20, 0.75),
-    "text": (30, 0.65),
+    "address": (8, 6.0),
+    "title": (10, 3.0),
+    "headings": (15, 1.8),
+    "buttons": (12, 2.2),
+    "targets": (15, 1.8),
+    "classes": (20, 1.4),
+    "text": (30, 1.2),
 }
 # How freely each length of page may depart from the weights that both share.
-_LENGTH_SCALES: dict[Length, float] = {"short": 2.0, "long": 0.5}
+_LENGTH_SCALES: dict[Length, float] = {"short": 2.5, "long": 0.5}
 _QUANTILES = (0.1, 0.25, 0.4, 0.55, 0.7, 0.85, 0.95)
-_INVERSE_PENALTY = 0.1
+_INVERSE_PENALTY = 0.05
 # Rare types count for more, by this power of their rarity.
 _BALANCE = 0.5
+_GENERATED_WEIGHT = 0.7
 _MIN_WORD_WEIGHT = 0.03
 _DIGITS = 2
 
@@ -79,7 +80,7 @@ def _weighted_rows(examples: list[Example]) -> tuple[list[Example], Any]:
             weights += [rarity**_BALANCE / len(_MASKS)] * len(_MASKS)
         else:
             rows.append(example)
-            weights.append(1.0)
+            weights.append(_GENERATED_WEIGHT)
     return rows, np.array(weights)
 
 

@@ -52,7 +52,12 @@ _FACTS = (
         "one run of paragraphs holds {share} of its text",
         "it has no run of paragraphs",
     ),
-    _Fact("pictures picture_density", "it shows {n} picture{s}", "it shows no picture"),
+    _Fact(
+        "pictures picture_density bare_pictures", "it shows {n} picture{s}", "it shows no picture"
+    ),
+    _Fact("mostly_pictures", "it has many pictures and little text"),
+    _Fact("gallery_markup", "part of its layout is named as a gallery"),
+    _Fact("address_pictures", "its address speaks of pictures"),
     _Fact("picture_links", "it has {n} link{s} to a full-size picture"),
     _Fact("pictured_links", "it has {n} picture{s} leading to another page"),
     _Fact("link_share links", "links make up {share} of its text", "its text holds no link"),

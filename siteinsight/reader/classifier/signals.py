@@ -23,6 +23,10 @@ _SAMPLED_CHARACTERS = 5_000
 _SAMPLED_NODES = 80
 _BOXES = ":is(div, li, article, section, form)[class]"
 _SENTENCE_BYTES = 60
+_MANY_PICTURES = 6
+_CAPTION_CHARACTERS = 50
+# Too few sites in the corpus have galleries for these to be learned one by one.
+_GALLERY_CLASSES = ("gallery", "album", "lightbox", "masonry", "photos")
 _LONG_PARAGRAPH = 120
 _LEAD_CHARACTERS = 300
 _WORD = re.compile(r"[^\W\d_]{2,}")
@@ -69,6 +73,7 @@ def observe(
         boxes = layout.region.css(_BOXES)[: 3 * _SAMPLED_NODES]
         classes = {attribute(node, "class") for node in boxes}
         words["classes"] = _words(" ".join([attribute(body, "class"), *sorted(classes)]).lower())
+        signals["gallery_markup"] = not words["classes"].isdisjoint(_GALLERY_CLASSES)
         words["targets"] = _words(" ".join(layout.targets).lower())
         # On a short page, a few chance words would outweigh its shape.
         words["text"] = _words(layout.text) if len(layout.text) >= SHORT_PAGE_CHARACTERS else set()
@@ -85,6 +90,7 @@ def _address_signals(path: str) -> Signals:
     return {
         "address_home": not steps,
         "address_slug": len(re.findall(r"[^\W\d_]+", steps[-1].split(".")[0])) if steps else 0,
+        "address_pictures": bool(wording.PICTURES.search(path)),
         "address_year": bool(re.search(r"/(?:19|20)\d\d[/-].*[a-z]", path)),
     }
 
@@ -138,6 +144,9 @@ def _shape_signals(layout: Layout) -> Signals:
         "prose_blocks": len(runs),
         "pictures": tags["img"],
         "picture_density": 1000 * tags["img"] / (size + 200),
+        "mostly_pictures": tags["img"] >= _MANY_PICTURES
+        and size < _CAPTION_CHARACTERS * tags["img"],
+        "bare_pictures": max(tags["img"] - layout.pictured_links, 0) / (size / 100 + 5),
         "picture_links": layout.picture_links,
         "pictured_links": max(layout.pictured_links, 0),
         "links": layout.links,
