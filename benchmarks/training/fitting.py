@@ -12,8 +12,9 @@ from benchmarks.training.examples import WORDING, Example, masked
 from siteinsight.items import PAGE_TYPES
 from siteinsight.reader.classifier.model import Length, Model, length_of
 
-# Each corpus page is also shown without its structured data, its address or its English.
-_MASKS = ((), ("declared", "shared"), ("address",), ("declared", "address"), WORDING)
+# Each corpus page is also shown without its structured data, its address or its English,
+# each for this share of its weight.
+_MASKS = {(): 0.55, ("declared", "shared"): 0.15, ("address",): 0.2, WORDING: 0.1}
 # For each place: how many sites must use a word there, and how freely its weight may grow.
 _WORD_RULES = {
     "address": (8, 6.0),
@@ -26,6 +27,8 @@ _WORD_RULES = {
 }
 # How freely each length of page may depart from the weights that both share.
 _LENGTH_SCALES: dict[Length, float] = {"short": 2.5, "long": 0.5}
+# A yes-or-no signal has one weight where a measurement has many, so it may grow more freely.
+_FLAG_SCALE = 3
 _QUANTILES = (0.1, 0.25, 0.4, 0.55, 0.7, 0.85, 0.95)
 _INVERSE_PENALTY = 0.05
 # Rare types count for more, by this power of their rarity.
@@ -44,11 +47,14 @@ def fit(examples: list[Example]) -> Model:
     above = np.hstack(
         [*(values[:, [i]] > cuts for i, cuts in enumerate(thresholds)), np.ones((len(rows), 1))]
     )
+    freedom = np.array(
+        [_FLAG_SCALE if len(cuts) <= 2 else 1 for cuts in thresholds for _ in cuts] + [1]
+    )
     lengths = np.array([length_of(row.observation) for row in rows])
     by_length = [above * (lengths == key)[:, None] * scale for key, scale in _LENGTH_SCALES.items()]
     vectorizer = DictVectorizer()
     words = vectorizer.fit_transform(_word_features(rows))
-    features = sparse.hstack([above, *by_length, words], format="csr")
+    features = sparse.hstack([above * freedom, *by_length, words], format="csr")
     regression = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000, tol=3e-4)
     regression.fit(features, [row.kind for row in rows], weights)
     shared, *own, for_words = np.split(regression.coef_.T, above.shape[1] * np.arange(1, 4))
@@ -64,7 +70,7 @@ def fit(examples: list[Example]) -> Model:
     }
     for (length, scale), departure in zip(_LENGTH_SCALES.items(), own, strict=True):
         usual = np.average(above, axis=0, weights=weights * (lengths == length))
-        coefficients = shared + scale * departure
+        coefficients = shared * freedom[:, None] + scale * departure
         model["bias"][length] = _rounded(regression.intercept_ + usual @ coefficients)
         _fill_steps(model, length, coefficients, usual)
     return model
@@ -77,7 +83,7 @@ def _weighted_rows(examples: list[Example]) -> tuple[list[Example], Any]:
         if example.site:
             rarity = counts.total() / len(PAGE_TYPES) / counts[example.kind]
             rows += [masked(example, *mask) for mask in _MASKS]
-            weights += [rarity**_BALANCE / len(_MASKS)] * len(_MASKS)
+            weights += [rarity**_BALANCE * share for share in _MASKS.values()]
         else:
             rows.append(example)
             weights.append(_GENERATED_WEIGHT)

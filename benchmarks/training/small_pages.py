@@ -92,11 +92,11 @@ def _manual_page(w: Writer) -> Draft:
 
 def _priced_grid(w: Writer) -> Draft:
     title = w.pick("{}|<h2>{}</h2>|<h3>{}</h3>")
-    pictured, linked, described = w.chance(0.75), w.chance(0.9), w.chance(0.25)
+    pictured, linked, described = w.chance(0.75), w.chance(0.75), w.chance(0.25)
     buy = w.maybe(0.4, w.buy_control(w.pick(w.language.buy)))
     wraps_card = w.chance(0.5)
     cards = []
-    for _ in w.some(3, 20):
+    for _ in w.some(3, w.random.choice((6, 24))):
         picture, name = w.picture() * pictured, w.words(1, 4)
         if linked and wraps_card:
             card = w.link(picture + title.format(name))
@@ -116,7 +116,7 @@ def _index(w: Writer) -> Draft:
         + f" <time>{w.date()}</time>" * dated
         + (w.paragraphs(1, 1, teaser) if teaser else "")
         + w.link(w.pick(w.language.more)) * more
-        for _ in w.some(3, 15)
+        for _ in w.some(3, w.random.choice((5, 15)))
     ]
     return w.words(1, 3), w.paragraphs(0, 1, 10) + w.series(entries)
 
@@ -130,7 +130,7 @@ def _contents(w: Writer) -> Draft:
 
 
 def _site_matter(w: Writer) -> Draft:
-    body = w.paragraphs(1, 5) + w.maybe(0.3, w.picture()) + w.maybe(0.2, w.links(1, 3))
+    body = w.paragraphs(1, 14) + w.maybe(0.3, w.picture()) + w.maybe(0.2, w.links(1, 3))
     return w.pick(w.language.site_matter), body
 
 
@@ -152,10 +152,10 @@ _DRAFTS: tuple[tuple[str, Callable[[Writer], Draft], int], ...] = (
     ("article", _post, 220),
     ("article", _note, 160),
     ("article", _manual_page, 160),
-    ("listing", _priced_grid, 120),
-    ("listing", _index, 120),
+    ("listing", _priced_grid, 180),
+    ("listing", _index, 200),
     ("listing", _contents, 80),
-    ("other", _site_matter, 120),
+    ("other", _site_matter, 160),
     ("other", _form, 50),
     ("other", _nearly_empty, 80),
 )

@@ -62,6 +62,8 @@ class Writer:
         ).format(label)
 
     def series(self, entries: list[str]) -> str:
+        if self.chance(0.15):
+            return " ".join(entries)
         outer, inner = self.pick("ul li|div div|section article|div figure|ol li|table tr").split()
         cell = "<td>{}</td>" if inner == "tr" else "{}"
         name = self.maybe(0.5, f' class="{self.pick("card|item|entry|tile|col")}"')

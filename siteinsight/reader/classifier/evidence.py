@@ -82,6 +82,7 @@ _FACTS = (
     _Fact("price_without_offer", "it names a price but has no buy button"),
     _Fact("priced_sentences", "it mentions a price within a sentence"),
     _Fact("sentences", "it has {n} paragraph{s} of running text"),
+    _Fact("repeated_offers", "it has several prices and several buy buttons"),
     _Fact("priced_button", "it has one price and one button"),
     _Fact("stock_words", "it mentions stock, quantity or an item number"),
     _Fact("sorting_words", "it mentions sorting, filtering or seeing more"),

@@ -194,6 +194,7 @@ def _wording_signals(layout: Layout, controls: list[str]) -> Signals:
         "buy_offers": offers,
         "single_offer": 1 <= offers <= 2 and 1 <= (opening_prices or prices) <= 4,
         "price_without_offer": bool(prices) and not offers and not controls,
+        "repeated_offers": 3 <= offers <= prices,
         "priced_button": prices == 1 and len(controls) == 1,
         "stock_words": len(wording.STOCK.findall(opening)),
         "sorting_words": len(wording.SORTING.findall(opening)),
