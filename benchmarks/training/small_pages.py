@@ -38,6 +38,23 @@ def _product(w: Writer) -> Draft:
     return w.words(1, 5), "".join(parts)
 
 
+def _declaring(name: str) -> str:
+    return f'<script type="application/ld+json">{{"@type": "{name}"}}</script>'
+
+
+def _declared_product(w: Writer) -> Draft:
+    """Scripts add the price, or the whole page, later."""
+    buy = w.maybe(0.7, w.buy_control(w.pick(w.language.buy)))
+    shared = w.maybe(0.5, '<meta property="og:type" content="product">')
+    body = w.maybe(0.7, w.picture() + w.paragraphs(1, 4) + buy)
+    return w.words(1, 4) * bool(body), _declaring("Product") + shared + body
+
+
+def _declared_post(w: Writer) -> Draft:
+    body = w.maybe(0.5, w.paragraphs(1, 2))
+    return w.words(1, 7) * bool(body), _declaring("BlogPosting") + body
+
+
 def _gallery(w: Writer) -> Draft:
     suffix = w.pick("-|-|-|.jpg|.jpg|.html")
     caption = w.pick("||<figcaption>{}</figcaption>|<p>{}</p>")
@@ -148,6 +165,8 @@ def _nearly_empty(w: Writer) -> Draft:
 
 _DRAFTS: tuple[tuple[str, Callable[[Writer], Draft], int], ...] = (
     ("product", _product, 260),
+    ("product", _declared_product, 70),
+    ("article", _declared_post, 50),
     ("gallery", _gallery, 160),
     ("article", _post, 220),
     ("article", _note, 160),

@@ -184,7 +184,7 @@ def _wording_signals(layout: Layout, controls: list[str]) -> Signals:
     text, opening = layout.text[:_SAMPLED_CHARACTERS], layout.opening
     prices, opening_prices = wording.count_prices(text), wording.count_prices(opening)
     buy_buttons = sum(bool(wording.BUY_LABEL.search(label)) for label in controls)
-    offers = buy_buttons or len(wording.BUY.findall(opening))
+    offers = buy_buttons or _offers_outside_sentences(layout)
     per_thousand = 1000 / (len(text) + 500)
     return {
         "prices": prices,
@@ -205,6 +205,15 @@ def _wording_signals(layout: Layout, controls: list[str]) -> Signals:
         "dates": len(wording.DATE.findall(text)),
         "lead_date": bool(wording.DATE.search(opening, 0, _LEAD_CHARACTERS)),
     }
+
+
+def _offers_outside_sentences(layout: Layout) -> int:
+    """Many buy buttons are plain links or boxes; "buy now" within a sentence is none."""
+    offers = len(wording.BUY.findall(layout.opening))
+    if offers:
+        texts = map(plain_text, layout.region.css("p")[:_SAMPLED_NODES])
+        offers -= sum(len(wording.BUY.findall(t)) for t in texts if len(t) >= _SENTENCE_BYTES)
+    return max(offers, 0)
 
 
 def _heading_signals(heading: str, title: str) -> Signals:

@@ -30,7 +30,8 @@ CALL_TO_ACTION = re.compile(
 )
 DATE = re.compile(r"[12](?:9|0)\d\d(?:[-/年]\d|(?<=\d, \d{4})|(?<=\d[./]\d{4})|(?<=[a-z] \d{4}))")
 SITE_MATTER = re.compile(
-    r"(?:about(?: us| me| the (?:company|shop|site|team)|$| \w+$)|contact(?:s|o|ez-nous)?(?:$| us| me| form| details| info)"
+    r"(?:about(?: us| me| the (?:company|shop|site|team)|$| \w+$)|"
+    r"contact(?:s|o|ez-nous)?(?:$| us| me| form| details| info)"
     r"|get in touch|log ?in|sign ?in"
     r"|sign ?up|register$|(?:create|my|your) (?:an )?account|privacy|terms|cookie policy|imprint"
     r"|legal notice|(?:your |shopping )*(?:cart|basket)$|checkout|our (?:story|team)|who we are"
