@@ -126,7 +126,7 @@ def _priced_grid(w: Writer) -> Draft:
 def _index(w: Writer) -> Draft:
     title = w.pick("{}|<h2>{}</h2>|<h3>{}</h3>")
     pictured, dated, more = w.chance(0.35), w.chance(0.5), w.chance(0.3)
-    teaser = w.random.choice((0, 6, 12, 25))
+    teaser = w.random.choice((0, 6, 12, 18, 25))
     entries = [
         w.picture() * pictured
         + title.format(w.link(w.words(2, 7)))
@@ -159,7 +159,7 @@ def _form(w: Writer) -> Draft:
 
 
 def _nearly_empty(w: Writer) -> Draft:
-    body = w.maybe(0.6, f"<p>{w.words(1, 12)}</p>") + w.maybe(0.2, w.picture()) + w.links(0, 2)
+    body = w.maybe(0.5, f"<p>{w.words(1, 12)}</p>") + w.maybe(0.2, w.picture()) + w.links(0, 1)
     return w.maybe(0.7, w.words(1, 3)), body
 
 
@@ -176,7 +176,7 @@ _DRAFTS: tuple[tuple[str, Callable[[Writer], Draft], int], ...] = (
     ("listing", _contents, 80),
     ("other", _site_matter, 160),
     ("other", _form, 50),
-    ("other", _nearly_empty, 80),
+    ("other", _nearly_empty, 200),
 )
 
 
@@ -196,7 +196,7 @@ def _dress(w: Writer, heading: str, body: str) -> str:
     tag = w.pick("h1|h1|h1|h1|h2")
     content = f"<{tag}>{heading}</{tag}>{body}" if heading else body
     wrapper = w.pick("{}|{}|<main>{}</main>|<div class=content>{}</div>|<article>{}</article>")
-    top = w.pick("||<nav>{}</nav>|<header><nav>{}</nav></header>|<div>{}</div>")
+    top = w.pick("||<nav>{}</nav>|<header><nav>{}</nav></header>|<div>{}</div>|{}")
     bottom = w.pick("||<footer>{}</footer>|<footer>{}</footer>|<div>{}</div>")
     title = heading + w.maybe(0.4, f" | {w.words(1, 2)}")
     return (

@@ -62,7 +62,7 @@ class Writer:
         ).format(label)
 
     def series(self, entries: list[str]) -> str:
-        if self.chance(0.15):
+        if self.chance(0.25):
             return " ".join(entries)
         outer, inner = self.pick("ul li|div div|section article|div figure|ol li|table tr").split()
         cell = "<td>{}</td>" if inner == "tr" else "{}"
