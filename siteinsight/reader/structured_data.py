@@ -1,22 +1,33 @@
-"""JSON-LD, microdata and Open Graph, brought to one shape."""
+"""JSON-LD, microdata, RDFa and Open Graph, brought to one shape."""
 
+import re
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import orjson
 from selectolax.lexbor import LexborNode
+from w3lib.html import replace_entities
 
 from siteinsight.reader.document import Document
 from siteinsight.reader.text import clean_text
 
 Entity = dict[str, Any]
 
+PRODUCT_TYPES = ("Product", "ProductGroup", "IndividualProduct", "ProductModel")
+
 _MAX_JSON_CHARACTERS = 2_000_000
 _MAX_ENTITIES = 2_000
 _MAX_VALUE_CHARACTERS = 500
 _MAX_SCOPE_DISTANCE = 50
 _LINE_BREAKS_TO_SPACES = str.maketrans("\r\n\t", "   ")
+_TRAILING_COMMA = re.compile(r",\s*(?=[]}])")
+_JSON_START = re.compile(r"\{|\[(?=\s*\{)")
+# The attributes that open an entity, name its type and name a property.
+_MICRODATA = ("itemscope", "itemtype", "itemprop")
+_RDFA = ("typeof", "typeof", "property")
 
 
 @dataclass
@@ -25,22 +36,39 @@ class StructuredData:
     entities: list[Entity]
     open_graph: dict[str, str]
 
+    @property
+    def has_product(self) -> bool:
+        """Whether schema.org markup describes a product; Open Graph alone does not count."""
+        return bool(self.of_type(*PRODUCT_TYPES))
+
     def of_type(self, *names: str) -> list[Entity]:
         return [entity for entity in self.entities if not types_of(entity).isdisjoint(names)]
 
     def follow(self, value: object) -> object:
         """The first of a property's values, or the entity to which it refers by `@id`."""
         value = next(iter(as_list(value)), None)
-        if isinstance(value, dict) and value.keys() == {"@id"}:
-            return next((e for e in self.entities if e.get("@id") == value["@id"]), None)
+        if isinstance(value, dict) and value.keys() <= {"@id", "@type"}:
+            return self._by_id.get(str(value.get("@id")), value)
         return value
+
+    def children(self, entity: Entity, name: str) -> list[Entity]:
+        """The entities that are a property's values."""
+        values = map(self.follow, as_list(entity.get(name)))
+        return [value for value in values if isinstance(value, dict)]
 
     def text(self, value: object) -> str | None:
         """A property as plain text; for an entity, its name."""
         value = self.follow(value)
         if isinstance(value, dict):
             value = self.follow(value.get("name") or value.get("@value"))
-        return clean_text(str(value)) if type(value) in (str, int, float) else None
+        # Templates escape JSON-LD as if it were HTML.
+        return (
+            clean_text(replace_entities(str(value))) if type(value) in (str, int, float) else None
+        )
+
+    @cached_property
+    def _by_id(self) -> dict[str, Entity]:
+        return {e["@id"]: e for e in reversed(self.entities) if isinstance(e.get("@id"), str)}
 
 
 def read_structured_data(document: Document) -> StructuredData:
@@ -49,7 +77,10 @@ def read_structured_data(document: Document) -> StructuredData:
         for name, contents in document.metas.items()
         if name.startswith(("og:", "product:", "article:"))
     }
-    return StructuredData(_top_entities(_json_ld(document) + _microdata(document)), open_graph)
+    values = _json_ld(document) + _marked_up(document, *_MICRODATA)
+    if document.tree.css_first("[typeof]"):
+        values += _marked_up(document, *_RDFA)
+    return StructuredData(_top_entities(values), open_graph)
 
 
 def as_list(value: object) -> list[Any]:
@@ -57,12 +88,13 @@ def as_list(value: object) -> list[Any]:
 
 
 def types_of(entity: Entity) -> set[str]:
-    return {short_name(name) for name in as_list(entity.get("@type")) if isinstance(name, str)}
+    names = (short_name(name) for name in as_list(entity.get("@type")) if isinstance(name, str))
+    return {name[:1].upper() + name[1:] for name in names}
 
 
 def short_name(term: str) -> str:
     """`InStock` for `https://schema.org/InStock` or `schema:InStock`."""
-    return term.rstrip("/").rpartition("/")[2].rpartition(":")[2]
+    return term.rstrip("/").rpartition("/")[2].rpartition(":")[2].rpartition("#")[2]
 
 
 def _top_entities(values: list[Any]) -> list[Entity]:
@@ -79,44 +111,49 @@ def _top_entities(values: list[Any]) -> list[Entity]:
 
 
 def _json_ld(document: Document) -> list[Any]:
-    values = []
-    for node in document.tree.css('script[type*="ld+json" i]'):
-        source = node.text()
-        if len(source) > _MAX_JSON_CHARACTERS:
-            continue
-        try:
-            # Templates often leave raw line breaks inside strings.
-            values.append(orjson.loads(source.translate(_LINE_BREAKS_TO_SPACES)))
-        except orjson.JSONDecodeError:
-            continue
-    return values
+    sources = (node.text() for node in document.tree.css('script[type*="ld+json" i]'))
+    return [_parse_json(source) for source in sources if len(source) <= _MAX_JSON_CHARACTERS]
 
 
-def _microdata(document: Document) -> list[Any]:
+def _parse_json(source: str) -> object:
+    with suppress(orjson.JSONDecodeError):
+        return orjson.loads(source)
+    # Templates leave raw line breaks in strings, trailing commas, and CDATA or comments around.
+    if start := _JSON_START.search(source):
+        source = source[start.start() :].replace("]]>", "").translate(_LINE_BREAKS_TO_SPACES)
+        source = source[: max(source.rfind("}"), source.rfind("]")) + 1]
+        with suppress(orjson.JSONDecodeError):
+            return orjson.loads(f"[{_TRAILING_COMMA.sub('', source)}]")
+    return None
+
+
+def _marked_up(document: Document, scope_key: str, type_key: str, name_key: str) -> list[Any]:
     scopes: dict[int, Entity] = {}
     top: list[Entity] = []
-    for node in document.tree.css(":is([itemscope], [itemprop])")[:_MAX_ENTITIES]:
+    for node in document.tree.css(f":is([{scope_key}], [{name_key}])")[:_MAX_ENTITIES]:
         attributes = node.attributes
-        names = (attributes.get("itemprop") or "").split()
+        names = [short_name(name) for name in (attributes.get(name_key) or "").split()]
         owner = _enclosing_scope(node, scopes) if names else None
-        value: Entity | str
-        if "itemscope" in attributes:
-            value = scopes[node.mem_id] = {"@type": (attributes.get("itemtype") or "").split()}
+        if scope_key in attributes:
+            entity = scopes[node.mem_id] = {"@type": (attributes.get(type_key) or "").split()}
             if owner is None:
-                top.append(value)
-        else:
-            stated = map(attributes.get, ("content", "datetime", "value"))
-            value = next(filter(None, stated), None) or _element_value(node)
+                top.append(entity)
         if owner is not None:
+            value = scopes.get(node.mem_id) or _element_value(node, names)
             for name in names:
                 owner.setdefault(name, []).append(value)
     return top
 
 
-def _element_value(node: LexborNode) -> str:
+def _element_value(node: LexborNode, names: list[str]) -> str:
+    attributes = node.attributes
+    if stated := next(filter(None, map(attributes.get, ("content", "datetime", "value"))), None):
+        return stated
+    # Without a separator, raised cents would run into the units.
+    text = node.text(separator=" " if "price" in names else "").strip()[:_MAX_VALUE_CHARACTERS]
+    link = attributes.get("href") or attributes.get("resource") or ""
     # A link's text names an author or brand; its href does not.
-    text = node.text().strip()[:_MAX_VALUE_CHARACTERS]
-    return text or node.attributes.get("href") or ""
+    return (link or text) if "availability" in names else (text or link)
 
 
 def _enclosing_scope(node: LexborNode, scopes: dict[int, Entity]) -> Entity | None:

@@ -1,0 +1,121 @@
+"""Which of the prices around the heading is the one that a buyer pays now."""
+
+import re
+from itertools import islice, pairwise
+from math import log1p
+
+from selectolax.lexbor import LexborNode
+
+from siteinsight.reader.document import attribute
+from siteinsight.reader.product.money import BLOCK_EDGE, Money, find_money
+from siteinsight.reader.product.surroundings import Surroundings, is_hidden, naming_words
+
+_MAX_CANDIDATES = 30
+_NEAR_ELEMENTS = 3
+_ALL_ELEMENTS = 12
+_LABEL_CHARACTERS = 32
+_MIN_SCORE = -4.0
+_PAIR_GAP_CHARACTERS = 20
+
+_PRICE_NAME = re.compile(r"price|preis|prix|prezzo|precio|preco|prijs|pris|cena|amount")
+_CURRENT_NAME = re.compile(r"^ins |\b(?:sale|special|current|final|now|new|our|offer|actual)\b")
+_FORMER_NAME = re.compile(
+    r"^(?:del|s|strike)\b|strike|line through|crossed"
+    r"|\b(?:old|was|before|previous|compare|rrp|msrp|uvp|barre|list ?price|oldprice)\b"
+)
+_EXTRA_NAME = re.compile(
+    r"\b(?:shipping|delivery|versand|saving|savings|save|instal+ments?|monthly|financ\w+"
+    r"|per unit|unit price|ppu|coupon)\b"
+)
+_ELSEWHERE_NAME = re.compile(
+    r"^(?:footer|aside)\b|related|recommend|similar|upsell|cross ?sell|carousel|recently"
+    r"|accessor|mini ?(?:cart|basket)|announcement|sponsored|\breviews?\b"
+    r"|(?<!to )(?<!add )\b(?:cart|basket) (?:total|drawer|summary)|header (?:cart|basket)"
+)
+_PRICE_LABEL = re.compile(
+    r"(?:price|now|only|preis|jetzt|nur|prix|prezzo|precio|preço|prijs|pris|cena|цена"
+    r"|価格|价格|售價|價|价|판매가)\W*$"
+)
+_FORMER_LABEL = re.compile(
+    r"(?:\b(?:was|rrp|msrp|m\.?r\.?p|uvp|statt|vorher|bisher|avant|au lieu de|antes|prima|anziché"
+    r"|listino|conseillé|adviesprijs|compare at|(?:list|old|retail|original|previous) price"
+    r"|ancien prix|alter preis|precio anterior)|定価|通常価格|参考価格|原价|原價|市價|정가)\W*$"
+)
+_EXTRA_LABEL = re.compile(
+    r"\b(?:shipping|delivery|postage|versand\w*|lieferung|livraison|port|spedizione|env[ií]o|frete"
+    r"|verzend\w+|dostawa|doprava|frakt|доставка|save|savings?|spar\w+|[ée]conomi\w+|risparmi\w*"
+    r"|ahorr\w+|bespaar|over|above|spend|orders?|cart|basket|subtotal|total|warenkorb|panier"
+    r"|carrello|carrito|payments|instal+ments|raten|cuotas|deposit|\d+ ?x)\b[^\d.!]{0,16}$"
+    r"|(?:送料|运费|運費|배송비)\D{0,8}$|\+\W*$"
+)
+_EXTRA_AFTER = re.compile(
+    r"\W{0,3}?(?:(?:/|per|a|pro|im|par|al|por) ?(?:mo|month|monat|mois|mese|mes|maand|kg|100 ?\w+"
+    r"|l|oz|count|月)\b|(?:off|shipping|delivery|postage|versand\w*|de livraison|rabatt|or more)\b"
+    r"|以上)"
+)
+_WITHOUT_TAX = re.compile(r"\W*(?:ex(?:cl?)?\W+(?:vat|tax|btw)|ht\b|netto|bez dph|sin iva|税抜)")
+
+
+def read_shown_price(around: Surroundings) -> Money | None:
+    found = [m for m in islice(find_money(around.text), _MAX_CANDIDATES) if float(m.amount)]
+    scores = [_markup_score(around, m) + _wording_score(around.text, m) for m in found]
+    # Of two prices side by side that nothing else tells apart, the higher is the former one.
+    for index, (first, second) in enumerate(pairwise(found)):
+        is_pair = second.start - first.end < _PAIR_GAP_CHARACTERS
+        is_range = re.search("[-–~]|to|bis", around.text[first.end : second.start])
+        if is_pair and not is_range and 1 < float(first.amount) / float(second.amount) < 4:
+            scores[index] -= 1
+    ranked = [
+        (score - _distance_cost(around, money), -money.start, money)
+        for score, money in zip(scores, found, strict=True)
+    ]
+    score, _, best = max(ranked, default=(0.0, 0, None))
+    return best if score > _MIN_SCORE else None
+
+
+def is_elsewhere(elements: list[LexborNode]) -> bool:
+    """Whether text in these elements is about the basket or another product."""
+    return any(
+        _ELSEWHERE_NAME.search(naming_words(element))
+        or (element.tag == "a" and not attribute(element, "href").startswith(("#", "javascript")))
+        for element in elements
+    )
+
+
+def _distance_cost(around: Surroundings, money: Money) -> float:
+    distance = money.start - around.heading_offset
+    return log1p(distance / 150) if distance >= 0 else 1 + log1p(-distance / 50)
+
+
+def _markup_score(around: Surroundings, money: Money) -> float:
+    elements = around.elements_at(money.start, _ALL_ELEMENTS)
+    near = elements[:_NEAR_ELEMENTS]
+    names = [naming_words(element) for element in near]
+    is_struck = any("line-through" in attribute(element, "style") for element in near)
+    return (
+        2 * any(map(_PRICE_NAME.search, names))
+        + 0.5 * any(map(_CURRENT_NAME.search, names))
+        - 6 * (is_struck or any(map(_FORMER_NAME.search, names)))
+        - 4 * any(map(_EXTRA_NAME.search, names))
+        - 6 * is_elsewhere(elements)
+        - 2 * any(map(is_hidden, elements))
+    )
+
+
+def _wording_score(text: str, money: Money) -> float:
+    before = text[max(0, money.start - _LABEL_CHARACTERS) : money.start].lower()
+    # A label may fill the cell or term before its price, but then it ends with a colon.
+    if not before.rstrip().endswith((":", "：")):
+        before = before.rpartition(BLOCK_EDGE)[2]
+    before = " ".join(before.rstrip().rpartition(BLOCK_EDGE)[2].split())
+    after = text[money.end : money.end + _LABEL_CHARACTERS].partition(BLOCK_EDGE)[0]
+    after = " ".join(after.lower().split())
+    if _FORMER_LABEL.search(before) or _EXTRA_LABEL.search(before):
+        return -6
+    in_sentence = len(before) + len(after) > _LABEL_CHARACTERS
+    return (
+        bool(_PRICE_LABEL.search(before))
+        - 4 * bool(_EXTRA_AFTER.match(after))
+        - bool(_WITHOUT_TAX.match(after))
+        - in_sentence
+    )

@@ -1,0 +1,102 @@
+"""What a page's structured data says of its product."""
+
+import re
+
+from siteinsight.items import Product
+from siteinsight.reader.product.availability import BUYABLE, stated_availability
+from siteinsight.reader.product.money import currency_code, find_money, stated_amount
+from siteinsight.reader.structured_data import PRODUCT_TYPES, Entity, StructuredData
+
+_MAX_OFFERS = 200
+_MIN_SHARED_WORDS = 0.6
+_NOT_THE_PRICE = re.compile("ListPrice|Strikethrough|MSRP|SRP|Installment", re.IGNORECASE)
+_PLACEHOLDERS = frozenset(("null", "none", "undefined", "n/a", "na", "0", "-"))
+_CODE_PREFIX = re.compile(r"^(?:sku|mpn)\s*[:#]\s*", re.IGNORECASE)
+
+
+def read_stated_product(data: StructuredData, title: str, url: str, locales: list[str]) -> Product:
+    products = _own_products(data, title)
+    variant, offer = _chosen_offer(data, products, url)
+    sources = [*_specifications(data, offer), offer, variant, *products]
+
+    def stated(entities: list[Entity], names: str, *open_graph_names: str) -> str | None:
+        values = [entity.get(name) for name in names.split() for entity in entities]
+        values += [
+            data.open_graph.get(f"{prefix}:{name}")
+            for name in open_graph_names
+            for prefix in ("product", "og", "og:product")
+        ]
+        texts = filter(None, map(data.text, values))
+        return next((text for text in texts if text.lower() not in _PLACEHOLDERS), None)
+
+    price = stated([offer, *sources], "price lowPrice", "sale_price:amount", "price:amount") or ""
+    mark = stated(sources, "priceCurrency currency", "price:currency") or next(
+        (money.mark for money in find_money(price)), ""
+    )
+    currency = currency_code(mark, locales)
+    amount = stated_amount(price, currency)
+    sku = stated([*products, variant, offer], "sku productID", "retailer_item_id")
+    return Product(
+        name=stated(products, "name"),
+        price=amount if amount and float(amount) else None,
+        currency=currency,
+        sku=sku and _CODE_PREFIX.sub("", sku),
+        brand=stated([*products, variant], "brand manufacturer", "brand"),
+        availability=stated_availability(stated(sources, "availability", "availability")),
+    )
+
+
+def _own_products(data: StructuredData, title: str) -> list[Entity]:
+    """The descriptions of this page's product, less those of the products that it suggests."""
+    products = data.of_type(*PRODUCT_TYPES)
+    for offer in data.of_type("Offer", "AggregateOffer"):
+        products += [{"offers": offer, **item} for item in data.children(offer, "itemOffered")]
+    names = [frozenset(_words(data.text(product.get("name")) or "")) for product in products]
+    distinct = set(filter(None, names))
+    if len(distinct) <= 1:
+        return products
+    title_words = _words(title)
+    best = max(filter(None, names), key=lambda n: len(n & title_words) / len(n | title_words))
+    if len(best & title_words) < _MIN_SHARED_WORDS * min(len(best), len(title_words)):
+        return []
+    return [product for product, name in zip(products, names, strict=True) if name == best]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
+
+
+def _chosen_offer(data: StructuredData, products: list[Entity], url: str) -> tuple[Entity, Entity]:
+    """The variant and offer that the URL selects, or else the first that can be bought."""
+    products = products[:_MAX_OFFERS]
+    variants = [v for product in products for v in data.children(product, "hasVariant")]
+    pairs = [
+        (variant, offer)
+        for variant in (*products, *variants[:_MAX_OFFERS])
+        for offer in data.children(variant, "offers")[:_MAX_OFFERS]
+    ] or [({}, offer) for offer in data.of_type("Offer", "AggregateOffer")[:1]]
+    # An aggregate lends its currency and lowest price to the offers within it.
+    pairs = [
+        (variant, {**offer, **inner})
+        for variant, offer in pairs[:_MAX_OFFERS]
+        for inner in data.children(offer, "offers")[:_MAX_OFFERS] or [{}]
+    ]
+    query = url.partition("?")[2]
+
+    def merit(pair: tuple[Entity, Entity]) -> tuple[bool, ...]:
+        offer = pair[1]
+        return (
+            any(offer.get(name) for name in ("price", "lowPrice", "priceSpecification")),
+            bool(query) and (data.text(offer.get("url")) or "").partition("?")[2] == query,
+            stated_availability(data.text(offer.get("availability"))) in BUYABLE,
+        )
+
+    return max(pairs[:_MAX_OFFERS], key=merit, default=({}, {}))
+
+
+def _specifications(data: StructuredData, offer: Entity) -> list[Entity]:
+    return [
+        specification
+        for specification in data.children(offer, "priceSpecification")
+        if not _NOT_THE_PRICE.search(data.text(specification.get("priceType")) or "")
+    ]
