@@ -24,7 +24,7 @@ _MAX_VALUE_CHARACTERS = 500
 _MAX_SCOPE_DISTANCE = 50
 _LINE_BREAKS_TO_SPACES = str.maketrans("\r\n\t", "   ")
 _TRAILING_COMMA = re.compile(r",\s*(?=[]}])")
-_JSON_START = re.compile(r"\{|\[(?=\s*\{)")
+_JSON_START = re.compile(r"\{|(?<!CDATA)\[(?=\s*\{)")
 # The attributes that open an entity, name its type and name a property.
 _MICRODATA = ("itemscope", "itemtype", "itemprop")
 _RDFA = ("typeof", "typeof", "property")

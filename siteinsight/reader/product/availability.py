@@ -4,7 +4,7 @@ import re
 
 from siteinsight.reader.document import Document, attribute
 from siteinsight.reader.product.shown_price import is_elsewhere
-from siteinsight.reader.product.surroundings import Surroundings, is_hidden
+from siteinsight.reader.product.surroundings import Surroundings, is_hidden, naming_words
 from siteinsight.reader.structured_data import short_name
 
 BUYABLE = ("InStock", "InStoreOnly", "OnlineOnly", "LimitedAvailability", "MadeToOrder")
@@ -35,6 +35,8 @@ _MAX_BUTTONS = 300
 _MAX_NOTICE_CHARACTERS = 50
 _NOTICE_REACH_CHARACTERS = 1_500
 _PIECE = re.compile(r"[^\x1f\n]+")
+# Themes carry sold-out badges that only styles hide, and one sold-out size is not the product.
+_BADGE_NAME = re.compile(r"^label\b|badge|swatch|variant|\bsizes?\b")
 _CONDITION = re.compile(r"\b(?:if|when|once|wenn|sobald|si|quand|quando|cuando)\b")
 
 
@@ -46,11 +48,7 @@ def stated_availability(term: str | None) -> str | None:
 
 
 def read_shown_availability(document: Document, around: Surroundings) -> str | None:
-    """A working buy button says in stock: themes carry a sold-out badge that only styles hide."""
-    notice = _stock_notice(around)
-    if notice is not None and notice != "OutOfStock":
-        return notice
-    return "InStock" if _has_working_buy_button(document) else notice
+    return _stock_notice(around) or ("InStock" if _has_working_buy_button(document) else None)
 
 
 def _stock_notice(around: Surroundings) -> str | None:
@@ -60,7 +58,8 @@ def _stock_notice(around: Surroundings) -> str | None:
         words = _STOCK_WORDS.search(text) if len(text) <= _MAX_NOTICE_CHARACTERS else None
         if words and not _CONDITION.search(text):
             elements = around.elements_at(piece.start(), limit=8)
-            if not any(map(is_hidden, elements)) and not is_elsewhere(elements):
+            is_badge = any(_BADGE_NAME.search(naming_words(element)) for element in elements[:3])
+            if not (is_badge or any(map(is_hidden, elements)) or is_elsewhere(elements)):
                 return words.lastgroup
     return None
 

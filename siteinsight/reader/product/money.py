@@ -84,11 +84,13 @@ def find_money(text: str) -> Iterator[Money]:
             continue
         before = _NUMBER_BEFORE.search(text, max(taken, start - _MAX_NUMBER_CHARACTERS), start)
         after = _NUMBER_AFTER.match(text, end)
-        if before and not (after and _leads(mark, before["gap"], after["gap"])):
-            amount = _amount(before, mark)
-            is_tight = mark == "€" and "." not in amount and " " not in before["gap"]
-            if is_tight and (cents := _CENTS_AFTER_MARK.match(text, end)):
-                amount, end = f"{amount}.{cents[1]}", cents.end()
+        amount = _amount(before, mark) if before else ""
+        # French shops write 19€99.
+        is_tight = before and mark == "€" and "." not in amount and not before["gap"].strip("\x1f")
+        if before and is_tight and (cents := _CENTS_AFTER_MARK.match(text, end)):
+            taken = cents.end()
+            yield Money(f"{amount}.{cents[1]}", mark, before.start(), taken)
+        elif before and not (after and _leads(mark, before["gap"], after["gap"])):
             taken = end
             yield Money(amount, mark, before.start(), end)
         elif after:

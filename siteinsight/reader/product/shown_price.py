@@ -16,11 +16,12 @@ _ALL_ELEMENTS = 12
 _LABEL_CHARACTERS = 32
 _MIN_SCORE = -4.0
 _PAIR_GAP_CHARACTERS = 20
+_MAX_CUT = 4
 
 _PRICE_NAME = re.compile(r"price|preis|prix|prezzo|precio|preco|prijs|pris|cena|amount")
 _CURRENT_NAME = re.compile(r"^ins |\b(?:sale|special|current|final|now|new|our|offer|actual)\b")
 _FORMER_NAME = re.compile(
-    r"^(?:del|s|strike)\b|strike|line through|crossed"
+    r"strike|line through|crossed"
     r"|\b(?:old|was|before|previous|compare|rrp|msrp|uvp|barre|list ?price|oldprice)\b"
 )
 _EXTRA_NAME = re.compile(
@@ -45,7 +46,8 @@ _EXTRA_LABEL = re.compile(
     r"\b(?:shipping|delivery|postage|versand\w*|lieferung|livraison|port|spedizione|env[ií]o|frete"
     r"|verzend\w+|dostawa|doprava|frakt|доставка|save|savings?|spar\w+|[ée]conomi\w+|risparmi\w*"
     r"|ahorr\w+|bespaar|over|above|spend|orders?|cart|basket|subtotal|total|warenkorb|panier"
-    r"|carrello|carrito|payments|instal+ments|raten|cuotas|deposit|\d+ ?x)\b[^\d.!]{0,16}$"
+    r"|carrello|carrito|payments|instal+ments|raten|cuotas|deposit"
+    r"|up to|value|approx|circa|\d+ ?x)\b[^\d.!]{0,16}$"
     r"|(?:送料|运费|運費|배송비)\D{0,8}$|\+\W*$"
 )
 _EXTRA_AFTER = re.compile(
@@ -63,8 +65,9 @@ def read_shown_price(around: Surroundings) -> Money | None:
     for index, (first, second) in enumerate(pairwise(found)):
         is_pair = second.start - first.end < _PAIR_GAP_CHARACTERS
         is_range = re.search("[-–~]|to|bis", around.text[first.end : second.start])
-        if is_pair and not is_range and 1 < float(first.amount) / float(second.amount) < 4:
-            scores[index] -= 1
+        ratio = float(first.amount) / float(second.amount)
+        if is_pair and not is_range and ratio != 1 and 1 / _MAX_CUT < ratio < _MAX_CUT:
+            scores[index + (ratio < 1)] -= 1
     ranked = [
         (score - _distance_cost(around, money), -money.start, money)
         for score, money in zip(scores, found, strict=True)
@@ -91,7 +94,10 @@ def _markup_score(around: Surroundings, money: Money) -> float:
     elements = around.elements_at(money.start, _ALL_ELEMENTS)
     near = elements[:_NEAR_ELEMENTS]
     names = [naming_words(element) for element in near]
-    is_struck = any("line-through" in attribute(element, "style") for element in near)
+    is_struck = any(
+        element.tag in ("del", "s", "strike") or "line-through" in attribute(element, "style")
+        for element in elements
+    )
     return (
         2 * any(map(_PRICE_NAME.search, names))
         + 0.5 * any(map(_CURRENT_NAME.search, names))

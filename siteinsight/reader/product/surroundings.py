@@ -15,6 +15,7 @@ _MAX_PIECE_CHARACTERS = 300
 _MAX_CHARACTERS = 8_000
 _SKIPPED_TAGS = frozenset(("nav", "select", "svg", "noscript", "textarea", "dialog", "iframe"))
 _BLOCK_TAGS = frozenset(("div", "p", "li", "td", "th", "dd", "dt", "br", "h1", "h2", "h3", "tr"))
+_DATA_OPENINGS = ('{"', '[{"', "{{")
 _HIDING_STYLE = re.compile(r"display: *none|visibility: *hidden")
 _HIDING_CLASS = re.compile(r"(?:^| )(?:[a-z]+-)?(?:hidden|hide|d-none)(?: |$)")
 _WIDE_SCREEN_CLASS = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)")
@@ -50,7 +51,7 @@ class Surroundings:
             space = " " if raw[:1].isspace() else space
             if words == "\0":
                 edge = BLOCK_EDGE
-            elif words:
+            elif words and not words.startswith(_DATA_OPENINGS):
                 gap = edge if edge == BLOCK_EDGE else space + edge
                 self._starts.append(self._length)
                 self._nodes.append(node)
