@@ -1,9 +1,8 @@
 """Score `read_page` on a labelled corpus, beside Resiliparse and trafilatura."""
 
 import argparse
-import re
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from pathlib import Path
@@ -13,6 +12,7 @@ import trafilatura
 from resiliparse.extract.html2text import extract_plain_text
 from w3lib.encoding import html_to_unicode
 
+from benchmarks import text_training
 from benchmarks.corpus import Page, read_corpus
 from benchmarks.training import validation
 from benchmarks.training.examples import example_of
@@ -47,7 +47,9 @@ def main() -> None:
         read_document(page.url, page.body, page_types=[kind]).item
         for page, kind in zip(pages, kinds, strict=True)
     ]
-    print("", *_product_report(pages, items), "", *_text_report(pages, items), sep="\n")
+    # Likewise for the line scorer, which is trained again on each fold.
+    own_text_f1 = text_training.cross_validate(text_training.load_pages(arguments.corpus), 3)["all"]
+    print("", *_product_report(pages, items), "", *_text_report(pages, own_text_f1), sep="\n")
 
 
 def _product_report(pages: list[Page], items: list[PageItem]) -> Iterator[str]:
@@ -63,28 +65,24 @@ def _product_report(pages: list[Page], items: list[PageItem]) -> Iterator[str]:
         yield f"{field:14}F1 {validation.f1(hits, given, expected):.3f} on {expected} pages"
 
 
-def _text_report(pages: list[Page], items: list[PageItem]) -> Iterator[str]:
+def _text_report(pages: list[Page], own_f1: float) -> Iterator[str]:
     seconds: dict[str, float] = defaultdict(float)
     scores = defaultdict(list)
-    for page, item in zip(pages, items, strict=True):
+    for page in pages:
         texts = {}
         for name, extract in _EXTRACTORS.items():
             started = time.process_time()
             texts[name] = extract(page)
             seconds[name] += time.process_time() - started
         if truth := page.label.get("main_content"):
-            for name, text in (texts | {"read_page": item.text}).items():
-                scores[name].append(_word_f1(text or "", truth))
+            for name, text in texts.items():
+                scores[name].append(text_training.word_f1(text or "", truth))
+    scores["read_page"] = [own_f1]
     yield f"{'':14}{'main text word F1':>18}{'CPU ms a page':>15}"
     for name in _EXTRACTORS:
         yield f"{name:14}{mean(scores[name]):18.3f}{1000 * seconds[name] / len(pages):15.1f}"
     share = seconds["read_page"] / seconds["trafilatura"]
     yield f"read_page takes {share:.0%} of trafilatura's CPU"
-
-
-def _word_f1(text: str, truth: str) -> float:
-    found, wanted = (Counter(re.findall(r"\w+", each.lower())) for each in (text, truth))
-    return validation.f1((found & wanted).total(), found.total(), wanted.total())
 
 
 if __name__ == "__main__":

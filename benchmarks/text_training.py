@@ -180,6 +180,8 @@ def train_network(pages: list[Page], features: list[Floats]) -> Weights:
 
 
 def train(pages: list[Page]) -> Weights:
+    # Training stops early on purpose: more epochs fit the training sites, not new ones.
+    warnings.simplefilter("ignore", ConvergenceWarning)
     pages = [page for page in pages if page.sample]
     *held_out, words = train_words(pages)
     # The networks must learn how far word weights hold on sites that did not shape them.
@@ -217,8 +219,6 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--folds", type=int, help="cross-validate by site; write nothing")
     arguments = parser.parse_args()
-    # Training stops early on purpose: more epochs fit the training sites, not new ones.
-    warnings.simplefilter("ignore", ConvergenceWarning)
     pages = load_pages(arguments.corpus)
     if arguments.folds:
         print(json.dumps(cross_validate(pages, arguments.folds)))
