@@ -30,7 +30,7 @@ def resolve_options(arguments: Mapping[str, Any], settings: BaseSettings) -> Opt
         **{name: value for name, value in arguments.items() if not name.startswith("_")},
     }
     options = validate(values)
-    if not options.start_url:
+    if not options.start_url and not options.url_file:
         raise OptionError(
             "No start URL was given; name the site to crawl, as in "
             "`scrapy crawl site -a start_url=https://example.com/` or `siteinsight crawl URL`."
@@ -97,10 +97,6 @@ def _tidied(name: str, value: Any) -> Any:
         return value
     value = value.strip()
     annotation = Options.model_fields[name].annotation
-    if annotation is Path:
-        if not value or "\0" in value:
-            raise OptionError(f"{value!r} is not a valid {name}: give a path.")
-        return Path(value).expanduser()
     may_be_none = type(None) in get_args(annotation)
     return None if may_be_none and value.lower() in {"", "none", "null"} else value
 

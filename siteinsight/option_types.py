@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import unquote
 
@@ -120,6 +121,27 @@ def _checked_pattern(pattern: str) -> str:
     return pattern
 
 
+def _checked_query(sql: str) -> str:
+    from siteinsight.store.queries import check_query
+
+    check_query(sql)
+    return sql
+
+
+def _checked_file_name(name: str) -> str:
+    from pathvalidate import is_valid_filename
+
+    if not is_valid_filename(name) or name.startswith(".") or "." not in name:
+        raise ValueError("give a plain file name with an extension, such as slow.csv")
+    return name
+
+
+def _as_path(value: Any) -> Any:
+    if isinstance(value, str) and (not value or "\0" in value):
+        raise ValueError("give a path")
+    return Path(value).expanduser() if isinstance(value, str) else value
+
+
 def _lower_case(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
@@ -137,3 +159,8 @@ UserAndPassword = Annotated[str, AfterValidator(_checked_auth)]
 HeaderName = Annotated[str, AfterValidator(_checked_header_name)]
 Headers = Annotated[dict[HeaderName, HeaderText], FromJson]
 Pattern = Annotated[str, AfterValidator(_checked_pattern)]
+Patterns = Annotated[list[Pattern], _list_reader(None)]
+ContentTypes = Annotated[list[Annotated[str, AnyCase]], CommaSeparated]
+UserPath = Annotated[Path, BeforeValidator(_as_path)]
+FileName = Annotated[str, AfterValidator(_checked_file_name)]
+SqlReports = Annotated[dict[FileName, Annotated[str, AfterValidator(_checked_query)]], FromJson]

@@ -9,15 +9,19 @@ from siteinsight.items import PAGE_TYPES, PageType
 from siteinsight.option_types import (
     AnyCase,
     CommaSeparated,
+    ContentTypes,
     Domains,
     FromJson,
     Headers,
     HeaderText,
     Names,
     Pattern,
+    Patterns,
     ProxyUrl,
+    SqlReports,
     StartUrls,
     UserAndPassword,
+    UserPath,
 )
 
 
@@ -29,9 +33,18 @@ class Options(BaseModel):
         description="Where to begin. Its whole host is in scope, whatever its path. "
         "Several full URLs may be given, with spaces between.",
     )
-    output_dir: Annotated[Path, Names(flags=("-o", "--output"))] = Field(
+    url_file: UserPath | None = Field(
+        default=None, description="Visit the URLs in this list or CSV file and follow nothing."
+    )
+    output_dir: Annotated[UserPath, Names(flags=("-o", "--output"))] = Field(
         default=Path("output"),
         description="Where everything is written. On Scrapyd: `output/<job id>`.",
+    )
+    report_dir: UserPath | None = Field(
+        default=None, description="Where the reports go, if not in `output_dir`."
+    )
+    database: UserPath | None = Field(
+        default=None, description="Where `crawl.db` goes, if not in `output_dir`."
     )
     fresh: bool = Field(
         default=False, description="Start anew though an unfinished crawl is in the folder."
@@ -44,6 +57,12 @@ class Options(BaseModel):
     allowed_domains: Domains = Field(
         default=[],
         description="More domains to crawl, with their subdomains; any port unless one is given.",
+    )
+    include: Patterns = Field(
+        default=[], description="Fetch only pages whose URL holds one of these regular expressions."
+    )
+    exclude: Patterns = Field(
+        default=[], description="Skip pages whose URL holds one of these regular expressions."
     )
     follow_nofollow: bool = Field(
         default=False, description="Follow links, and the links of pages, marked `nofollow`."
@@ -62,6 +81,27 @@ class Options(BaseModel):
 
     max_pages: int | None = Field(
         default=None, ge=1, description="Stop at exactly this many stored pages."
+    )
+    max_requests: int | None = Field(
+        default=None, ge=1, description="Make at most this many requests, of any kind."
+    )
+    max_time: Annotated[float | None, Names("CLOSESPIDER_TIMEOUT", setting_zero_is_none=True)] = (
+        Field(
+            default=None,
+            gt=0,
+            description="Stop after this many seconds of crawling, over all runs.",
+        )
+    )
+    idle_timeout: Annotated[
+        float | None, Names("CLOSESPIDER_TIMEOUT_NO_ITEM", setting_zero_is_none=True)
+    ] = Field(
+        default=None,
+        gt=0,
+        description="Stop after this many seconds with no page stored or asset checked.",
+    )
+    stop_when: str | None = Field(
+        default=None,
+        description="`module.function`: stop when it returns true for the crawl's state.",
     )
     max_depth: Annotated[
         int | None, Names("DEPTH_LIMIT", ("-d", "--depth"), setting_zero_is_none=True)
@@ -153,6 +193,28 @@ class Options(BaseModel):
         default={},
         description='Regular expression on the URL to type, as in `{"/shop/.": "product"}`. '
         "The first match wins.",
+    )
+
+    extract_types: ContentTypes = Field(
+        default=[], description="Find links in these content types, such as `application/json`."
+    )
+    link_pattern: Pattern | None = Field(
+        default=None,
+        description="What a link is there: its first group, or all of it. Else any full URL.",
+    )
+    store_types: ContentTypes = Field(
+        default=[],
+        description="Keep copies of these content types, such as `pdf,text/*`, in `raw/`.",
+    )
+
+    print_pages: bool = Field(
+        default=False, description="Print each page's type and URL as it is stored."
+    )
+    graphml: bool = Field(
+        default=False, description="Also write the link graph as `graph.graphml`."
+    )
+    sql_reports: SqlReports = Field(
+        default={}, description="File name to query, as a JSON object; each is run at the end."
     )
 
 

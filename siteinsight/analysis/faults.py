@@ -13,7 +13,7 @@ _FAULTS = """
 WITH wanted AS (SELECT value FROM json_each(:outcomes))
 SELECT u.id, u.url, u.outcome, u.detail, 1 FROM url u WHERE u.outcome IN wanted
 UNION ALL
-SELECT u.id, u.url, i.outcome, i.detail, 0 FROM image i JOIN url u ON u.id = i.url_id
+SELECT u.id, u.url, i.outcome, i.detail, 0 FROM resource i JOIN url u ON u.id = i.url_id
 WHERE i.outcome IN wanted AND coalesce(u.outcome, '') NOT IN wanted
 """
 
@@ -25,7 +25,7 @@ WITH holder (page_id, kind, via_id) AS (
     WHERE r.final_id = :id AND :fails_as_link
     UNION ALL
     SELECT page_id, kind, NULL FROM asset WHERE url_id = :id
-    AND NOT EXISTS (SELECT 1 FROM image WHERE url_id = :id AND outcome = 'image')
+    AND NOT EXISTS (SELECT 1 FROM resource WHERE url_id = :id AND outcome = 'image')
 )
 """
 

@@ -17,7 +17,7 @@ def urls_by_outcome(db: sqlite3.Connection) -> Counter[str]:
 
 
 def images_saved(db: sqlite3.Connection) -> int:
-    (count,) = db.execute("SELECT count(*) FROM image WHERE outcome = 'image'").fetchone()
+    (count,) = db.execute("SELECT count(*) FROM resource WHERE outcome = 'image'").fetchone()
     return int(count)
 
 

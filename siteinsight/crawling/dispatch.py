@@ -59,7 +59,7 @@ class Dispatcher:
         run = self._run
         with run.storing():
             while self._has_room() and (entry := run.frontier.peek()) and self._is_due(entry):
-                image = run.records.image(entry.id)
+                image = run.records.resource(entry.id)
                 if image and image.file:
                     run.frontier.settle(entry.id, Outcome.IMAGE, image.detail)
                     continue
@@ -80,6 +80,7 @@ class Dispatcher:
         run = self._run
         return (
             not run.is_stopping
+            and not run.limits.is_out_of_requests
             and len(self._fetching) < run.options.threads_count
             and min(len(run.open_pages), run.images_waiting) < _IMAGE_BACKLOG
         )

@@ -29,6 +29,10 @@ class Abandoned(exceptions.IgnoreRequest):
     """The crawl is stopping; the URL stays queued."""
 
 
+class OutOfRequests(Abandoned):
+    """`max_requests` is spent; what is under way may still finish."""
+
+
 def verdict_of_status(status: int) -> Verdict:
     detail = f"HTTP {status} {_PHRASES.get(status, '')}".strip()
     if status in {401, 403, 407}:

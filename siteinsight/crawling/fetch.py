@@ -1,6 +1,8 @@
 """Building requests, and fetching what does not go through the frontier."""
 
 from collections.abc import Callable
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import quote
 
@@ -65,3 +67,11 @@ def redirect_target(response: Response) -> str | None:
 def header(headers: Headers, name: str) -> str | None:
     value = headers.get(name)
     return value.decode("latin-1") if value else None
+
+
+def date_header(headers: Headers, name: str) -> datetime | None:
+    try:
+        date = parsedate_to_datetime(header(headers, name) or "")
+        return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None

@@ -9,6 +9,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 
+from siteinsight.crawling.content_types import is_among
+from siteinsight.crawling.failures import OutOfRequests
 from siteinsight.crawling.fetch import header
 from siteinsight.crawling.run import run_of
 from siteinsight.reader import may_be_html
@@ -36,6 +38,8 @@ class PoliteDownloadHandler(HTTP11DownloadHandler):
 
     async def download_request(self, request: Request) -> Response:
         async with self._run.abandonable(), self._room:
+            if not self._run.limits.spend_request():
+                raise OutOfRequests
             await self._run.pace(request.url).wait()
             self._signals.send_catch_log(request_leaving, request=request)
             return await super().download_request(request)
@@ -44,7 +48,13 @@ class PoliteDownloadHandler(HTTP11DownloadHandler):
         self._run.pace(request.url).restart_gap()
 
     def _stop_at_headers(self, headers: Headers, body_length: int | str, request: Request) -> None:
-        is_small = isinstance(body_length, int) and body_length <= _WORTH_DRAINING
-        wants_page = "entry" in request.meta
-        if wants_page and not is_small and not may_be_html(header(headers, "Content-Type")):
+        is_sized = isinstance(body_length, int)
+        if isinstance(body_length, int) and body_length <= _WORTH_DRAINING:
+            return
+        options, content_type = self._run.options, header(headers, "Content-Type")
+        if "entry" in request.meta:
+            is_wanted = may_be_html(content_type) or is_among(content_type, options.extract_types)
+        else:
+            is_wanted = not (is_sized and request.meta.get("size_is_enough"))
+        if not is_wanted and not is_among(content_type, options.store_types):
             raise StopDownload(fail=False)

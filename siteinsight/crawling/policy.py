@@ -1,5 +1,6 @@
 """Whether a URL may be fetched: the one place that decides."""
 
+import re
 from collections.abc import Iterable
 
 from protego import Protego
@@ -37,7 +38,16 @@ class FetchPolicy:
             return self.robots_refusal(url)
         if url not in self.scope:
             return Outcome.EXTERNAL, "on another site"
-        return self.robots_refusal(url) or _trap(self._traps.malformed(url))
+        return (
+            self._pattern_refusal(url)
+            or self.robots_refusal(url)
+            or _trap(self._traps.malformed(url))
+        )
+
+    def asset_refusal(self, url: str) -> Verdict | None:
+        if url not in self.scope:
+            return scheme_refusal(url) or (Outcome.EXTERNAL, "on another site")
+        return self.robots_refusal(url)
 
     def image_refusal(self, url: str) -> Verdict | None:
         if refusal := scheme_refusal(url):
@@ -69,6 +79,17 @@ class FetchPolicy:
     def budget_refusal(self, url: str) -> Verdict | None:
         """Asked last, since it spends the budget."""
         return _trap(self._traps.overspent(url))
+
+    def _pattern_refusal(self, url: str) -> Verdict | None:
+        options = self._options
+        if options.url_file:
+            return Outcome.EXCLUDED, "it is not in url_file"
+        for pattern in options.exclude:
+            if re.search(pattern, url):
+                return Outcome.EXCLUDED, f"it matches exclude={pattern}"
+        if options.include and not any(re.search(pattern, url) for pattern in options.include):
+            return Outcome.EXCLUDED, "it matches no pattern of include"
+        return None
 
 
 def scheme_refusal(url: str) -> Verdict | None:

@@ -11,33 +11,27 @@ from time import monotonic
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
-from scrapy.settings import BaseSettings
 
-from siteinsight.crawling.failures import Abandoned
+from siteinsight.crawling.failures import Abandoned, verdict_of_error
+from siteinsight.crawling.limits import CrawlState, Limits, load_stop_function
 from siteinsight.crawling.pacing import HostPace
+from siteinsight.crawling.plan import plan_crawl
 from siteinsight.crawling.policy import FetchPolicy
-from siteinsight.items import Reading
-from siteinsight.option_types import parse_typed_url
+from siteinsight.errors import SiteInsightError
+from siteinsight.items import PageItem, Reading
 from siteinsight.options import Options
 from siteinsight.plain_text import plain
-from siteinsight.reports import REPORT_FILES
 from siteinsight.store import history
 from siteinsight.store.budgets import Budgets
-from siteinsight.store.facts import CrawlFacts, add_note
+from siteinsight.store.facts import add_note
 from siteinsight.store.frontier import Entry, Frontier
-from siteinsight.store.outcomes import Ending, Outcome
+from siteinsight.store.outcomes import Ending, Outcome, Verdict
 from siteinsight.store.output import OutputFolder
-from siteinsight.store.records import Records, timestamp
+from siteinsight.store.records import Records
 from siteinsight.store.recovery import recover
-from siteinsight.urls import host_of, site_of, url_key
+from siteinsight.urls import host_of
 
 logger = logging.getLogger(__name__)
-
-# With the start URLs, these make a crawl the same crawl.
-_SCOPE = ("subdomains", "allowed_domains", "follow_nofollow", "follow_redirects")
-# Raising one of these resumes the crawl that it cut short.
-_LIMITS = ("max_pages", "max_depth", "max_links_per_page")
-_SCRAPY_LIMITS = ("CLOSESPIDER_ITEMCOUNT", "CLOSESPIDER_PAGECOUNT", "CLOSESPIDER_TIMEOUT")
 
 
 @dataclass
@@ -47,6 +41,7 @@ class OpenPage:
     entry: Entry
     reading: Reading
     body_hash: str
+    last_modified: str | None
     # Path in the page's folder -> file in the image pool.
     image_files: dict[str, str] = field(default_factory=dict)
 
@@ -54,13 +49,10 @@ class OpenPage:
 class CrawlRun:
     def __init__(self, crawler: Crawler, options: Options) -> None:
         self.options = options
-        self.starts = [parse_typed_url(typed) for typed in options.start_url]
-        self.output = OutputFolder(
-            options.output_dir,
-            self._wanted_facts(crawler.settings),
-            REPORT_FILES,
-            fresh=options.fresh,
-        )
+        plan = plan_crawl(options, crawler.settings)
+        self.starts = plan.starts
+        self._stop_when = load_stop_function(options.stop_when) if options.stop_when else None
+        self.output = OutputFolder(plan.where, plan.facts, plan.reports, fresh=options.fresh)
         self.facts = self.output.facts
         self.policy = FetchPolicy(
             options,
@@ -72,6 +64,7 @@ class CrawlRun:
 
         is_set = crawler.settings.getpriority("CONCURRENT_REQUESTS")  # Defaults have priority 0.
         self.total_requests_cap = crawler.settings.getint("CONCURRENT_REQUESTS") if is_set else 0
+        self.limits = Limits(options, self.facts)
         self.open_pages: dict[str, OpenPage] = {}
         self.images_waiting = 0
         self.errors = 0
@@ -88,6 +81,8 @@ class CrawlRun:
             if options.keep_history is not None:
                 history.prune(options.output_dir, options.keep_history)
         self.records = Records(self.output.db, self.frontier)
+        for complaint in plan.complaints:
+            self.note(complaint)
 
     def pace(self, url: str) -> HostPace:
         return self._paces[host_of(url)]
@@ -102,6 +97,32 @@ class CrawlRun:
         with self.storing():
             if add_note(self.output.db, text):
                 logger.log(level, plain(text))
+
+    def record_failure(self, url_id: int, error: BaseException) -> Verdict:
+        verdict = verdict_of_error(error)
+        if verdict[0] in {Outcome.FAILED, Outcome.TOO_LARGE}:  # The rest were never sent.
+            self.records.add_download(url_id)
+        return verdict
+
+    def after_page(self, item: PageItem) -> None:
+        self.limits.note_progress()
+        if self._stop_when is None:
+            return
+        records, facts = self.records, self.facts
+        seconds = facts.seconds + monotonic() - self._clock
+        state = CrawlState(
+            records.pages, facts.requests, records.images, self.errors, seconds, item
+        )
+        try:
+            if self._stop_when(state):
+                self.stop_at_limit("stop_when")
+        except Exception as error:
+            self.stop(Ending.FAILED, f"stop_when raised {error!r}; mend it and run this again.")
+
+    def stop_at_limit(self, option: str) -> None:
+        if not self.is_stopping:
+            self.facts.limits_hit.append(option)
+            self.stop(Ending.LIMIT)
 
     def commit(self) -> None:
         now = monotonic()
@@ -132,6 +153,9 @@ class CrawlRun:
             self.facts.failure = self.output.write_failure(error)
             # The transaction may hold half of a step, so none of it may be kept.
             self._can_commit = False
+        except SiteInsightError as error:
+            self.stop(Ending.FAILED)
+            self.facts.ending, self.facts.failure = Ending.FAILED, str(error)
         except Exception:
             # What is still under way then stumbles over rows that were rolled back.
             if self._can_commit:
@@ -153,17 +177,6 @@ class CrawlRun:
             if self.is_stopping:
                 raise Abandoned from None
             raise
-
-    def _wanted_facts(self, settings: BaseSettings) -> CrawlFacts:
-        urls = [url_key(start.url) for start in self.starts]
-        return CrawlFacts(
-            start_urls=urls,
-            started_at=timestamp(),
-            identity={"start_url": sorted(urls), **self.options.model_dump(include=set(_SCOPE))},
-            limits={name: getattr(self.options, name) for name in _LIMITS}
-            | {name: settings.getfloat(name) or None for name in _SCRAPY_LIMITS},
-            sites=sorted({site_of(url) for url in urls}),
-        )
 
 
 def run_of(crawler: Crawler) -> CrawlRun:

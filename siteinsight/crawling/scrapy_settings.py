@@ -34,6 +34,9 @@ def apply_options(run: CrawlRun, settings: BaseSettings) -> None:
             "DOWNLOAD_DELAY": 0,
             # `crawl.db` is the saved queue; a second one would replay stale requests.
             "JOBDIR": None,
+            # Scrapy's way of stopping waits for every download; `Limits` has these two.
+            "CLOSESPIDER_TIMEOUT": 0,
+            "CLOSESPIDER_TIMEOUT_NO_ITEM": 0,
         },
         priority="cmdline",
     )

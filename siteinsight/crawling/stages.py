@@ -2,6 +2,7 @@
 
 from scrapy.crawler import Crawler
 
+from siteinsight.crawling.assets import check_assets
 from siteinsight.crawling.dispatch import Dispatcher
 from siteinsight.crawling.run import run_of
 from siteinsight.crawling.sitemaps import read_sitemaps
@@ -10,9 +11,13 @@ from siteinsight.store.outcomes import Outcome
 
 async def crawl_in_stages(crawler: Crawler, dispatcher: Dispatcher) -> None:
     run = run_of(crawler)
+    options = run.options
+
+    def is_over() -> bool:
+        return run.is_stopping or run.limits.is_out_of_requests
 
     def may_go_on() -> bool:
-        return run.records.pages > 0 and not run.is_stopping and run.frontier.peek() is None
+        return run.records.pages > 0 and not is_over() and run.frontier.peek() is None
 
     with run.storing():
         for start in run.starts:
@@ -21,10 +26,12 @@ async def crawl_in_stages(crawler: Crawler, dispatcher: Dispatcher) -> None:
         if may_go_on():
             run.frontier.requeue_gated()
             await dispatcher.drain()
-        if may_go_on() and run.options.sitemaps and run.options.max_depth != 0:
+        if may_go_on() and options.sitemaps and options.max_depth != 0 and not options.url_file:
             await read_sitemaps(crawler)
             await dispatcher.drain()
         if may_go_on():
             # The site has had time to recover, and there is nothing else left to ask of it.
             run.frontier.requeue(Outcome.THROTTLED)
             await dispatcher.drain()
+        if not is_over():
+            await check_assets(crawler)

@@ -17,6 +17,7 @@ _REMEDIES: dict[str, str] = {
     failures.NO_TLS: "check whether the address should begin with http://",
     failures.TIMED_OUT: "check the address, or raise timeout",
     ROBOTS_UNREACHABLE: "mend robots.txt, or set robots_unreachable=allow",
+    Outcome.QUEUED: "raise the limit that ended the crawl",
     Outcome.ROBOTS: "allow the user agent SiteInsight in robots.txt, or start at an allowed page",
     Outcome.BLOCKED: "give credentials with auth or headers, or have the site let the crawler in",
     Outcome.THROTTLED: "try again later, or set a delay",
@@ -28,7 +29,7 @@ _REMEDIES: dict[str, str] = {
 def fall_back_to_http(run: CrawlRun, failed: Entry, cause: str) -> bool:
     """Try http for a start URL that was typed with no scheme; False if this is none."""
     start = next((s for s in run.starts if not s.has_scheme and url_key(s.url) == failed.key), None)
-    if start is None or failed.key not in run.facts.start_urls:
+    if start is None:
         return False
     if cause == failures.BAD_CERTIFICATE:
         has_secrets = start.credentials or run.options.auth or run.options.headers
@@ -37,7 +38,9 @@ def fall_back_to_http(run: CrawlRun, failed: Entry, cause: str) -> bool:
             return False
         run.note(f"{failed.key} was not used, since {cause}; http is tried instead.")
     plain_url = resolve(start.url.replace("https", "http", 1)) or start.url
-    run.facts.start_urls[run.facts.start_urls.index(failed.key)] = url_key(plain_url)
+    run.facts.start_urls = [
+        url_key(plain_url) if url == failed.key else url for url in run.facts.start_urls
+    ]
     run.frontier.settle(failed.id, Outcome.UNCHECKED, f"https failed ({cause}), so http was used")
     run.frontier.add_start(plain_url)
     return True
@@ -63,7 +66,9 @@ def settle_scope(run: CrawlRun, landed: Entry) -> None:
 
 
 def why_no_page(run: CrawlRun) -> str:
-    url, outcome, detail = run.frontier.end_of(run.facts.start_urls[0])
+    url, outcome, detail = run.frontier.end_of(
+        [*run.facts.start_urls, url_key(run.starts[0].url)][0]
+    )
     remedy = _REMEDIES.get(detail or "") or _REMEDIES.get(outcome, "check the address in a browser")
     if run.options.proxy_url and outcome == Outcome.FAILED:
         remedy += ", and check proxy_url"

@@ -4,8 +4,9 @@ import hashlib
 
 from scrapy.http import Response
 
+from siteinsight.crawling.content_types import is_among, links_by_pattern, media_type
 from siteinsight.crawling.failures import Abandoned, verdict_of_error, verdict_of_status
-from siteinsight.crawling.fetch import header, redirect_target
+from siteinsight.crawling.fetch import date_header, header, redirect_target
 from siteinsight.crawling.reading import PageReader
 from siteinsight.crawling.run import CrawlRun, OpenPage
 from siteinsight.crawling.start import fall_back_to_http, settle_scope
@@ -14,6 +15,7 @@ from siteinsight.reader import PageTooComplex, is_html
 from siteinsight.store.frontier import Entry
 from siteinsight.store.outcomes import BROKEN, Outcome, Verdict
 from siteinsight.store.paths import Lane
+from siteinsight.store.raw_copies import keep_raw_copy
 from siteinsight.store.records import timestamp
 from siteinsight.urls import is_web_url
 
@@ -34,20 +36,27 @@ class Visits:
         elif not 200 <= response.status < 300:
             self._settle(entry, verdict_of_status(response.status))
         elif not is_html(content_type, response.body):
+            self._keep_if_wanted(entry, response, content_type)
+            if is_among(content_type, self._run.options.extract_types):
+                pattern = self._run.options.link_pattern
+                edges = links_by_pattern(entry.id, entry.url, response.body, content_type, pattern)
+                self._run.frontier.add_links(edges)
             self._settle(entry, (Outcome.FILE, f"not HTML (served as {content_type or 'no type'})"))
         else:
+            self._keep_if_wanted(entry, response, content_type or "text/html")
             return self._read(entry, response, content_type)
         return None
 
     async def failed(self, entry: Entry, error: BaseException | None) -> None:
         if error is None or isinstance(error, Abandoned):
             return
-        verdict = verdict_of_error(error)
-        if verdict[0] == Outcome.FAILED and fall_back_to_http(self._run, entry, verdict[1]):
-            return
-        if verdict[0] in {Outcome.FAILED, Outcome.TOO_LARGE}:
-            self._run.records.add_download(entry.id)
-        self._settle(entry, verdict)
+        outcome, cause = verdict_of_error(error)
+        if outcome != Outcome.FAILED or not fall_back_to_http(self._run, entry, cause):
+            self._settle(entry, self._run.record_failure(entry.id, error))
+
+    def _keep_if_wanted(self, entry: Entry, response: Response, content_type: str | None) -> None:
+        if is_among(content_type, self._run.options.store_types):
+            keep_raw_copy(self._run.output, entry.key, media_type(content_type), response.body)
 
     def _read(self, entry: Entry, response: Response, content_type: str | None) -> OpenPage | None:
         run = self._run
@@ -62,7 +71,9 @@ class Visits:
         if entry.lane == Lane.START:
             settle_scope(run, entry)
         self._add_what_the_crawl_knows(reading, entry, response)
-        page = OpenPage(entry, reading, hashlib.sha1(response.body).hexdigest())
+        modified = date_header(response.headers, "Last-Modified")
+        body_hash = hashlib.sha1(response.body).hexdigest()
+        page = OpenPage(entry, reading, body_hash, timestamp(modified) if modified else None)
         response.meta["page"] = run.open_pages[entry.key] = page
         return page
 

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from time import monotonic
 from typing import Self
 
@@ -13,6 +13,7 @@ from scrapy.crawler import Crawler
 from scrapy.utils.log import get_scrapy_root_handler
 
 from siteinsight.crawling.run import run_of
+from siteinsight.items import PageItem
 from siteinsight.plain_text import plain
 from siteinsight.signals import crawl_ended
 from siteinsight.store.outcomes import Ending
@@ -36,13 +37,21 @@ class ProgressExtension:
         self._ticker: asyncio.Task[None] | None = None
         crawler.signals.connect(self.spider_opened, signals.spider_opened)
         crawler.signals.connect(self.crawl_ended, crawl_ended)
+        if self._run.options.print_pages:
+            crawler.signals.connect(self.item_scraped, signals.item_scraped)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
     def spider_opened(self) -> None:
-        output, start = self._run.output, self._run.facts.start_urls[0]
+        run = self._run
+        output = run.output
+        start = (
+            f"the URLs in {run.options.url_file}"
+            if run.options.url_file
+            else run.facts.start_urls[0]
+        )
         if output.archived_to:
             logger.info("Moved the earlier crawl to %s.", plain(str(output.archived_to)))
         if output.resumed:
@@ -55,6 +64,10 @@ class ProgressExtension:
             logger.info("Crawling %s", start)
         self._ticker = asyncio.create_task(self._draw() if self._is_live else self._log())
 
+    def item_scraped(self, item: PageItem) -> None:
+        with suppress(BrokenPipeError):
+            print(f"{item.type}\t{item.url}", flush=True)
+
     def crawl_ended(self, summary: list[str]) -> None:
         if self._ticker:
             self._ticker.cancel()
@@ -64,7 +77,7 @@ class ProgressExtension:
             return  # The command tells the cause, and nothing should distract from it.
         for line in summary:
             logger.info("%s", line)
-        logger.info("Report: %s", plain(str(run.output.root / "report.txt")))
+        logger.info("Report: %s", plain(str(run.output.where.reports / "report.txt")))
 
     async def _log(self) -> None:
         while self._log_seconds:

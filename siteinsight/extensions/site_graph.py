@@ -71,8 +71,11 @@ class SiteGraphExtension:
 
     def page_saved(self, page: OpenPage, folder: PageFolder) -> None:
         with self._run.storing():
-            self._run.records.add_page(page.entry.id, page.reading, page.body_hash, folder)
+            self._run.records.add_page(
+                page.entry.id, page.reading, page.body_hash, page.last_modified, folder
+            )
         del self._run.open_pages[page.entry.key]
+        self._run.after_page(page.reading.item)
 
     def item_dropped(self, response: Response, exception: Exception) -> None:
         page = self._run.open_pages.pop(response.meta["entry"].key, None)
@@ -100,7 +103,7 @@ class SiteGraphExtension:
             self._settle_ending(reason)
             run.commit()
             run.output.pages.settle_collisions()
-            write_reports(run.output.db, run.output.root)
+            write_reports(run.output.db, run.output.where.reports)
             run.facts.reported = True
             run.commit()
             summary = summary_lines(run.output.db)
@@ -114,16 +117,22 @@ class SiteGraphExtension:
             if not self._crawler.engine.running:
                 self._run.stop(Ending.INTERRUPTED)
             self._run.commit()
+            if option := self._run.limits.overdue():
+                self._run.stop_at_limit(option)
 
     def _settle_ending(self, reason: str) -> None:
         run, facts = self._run, self._run.facts
         if reason == "shutdown":
             run.stop(Ending.INTERRUPTED)
-        elif reason == "finished" and not run.records.pages:
-            run.stop(Ending.FAILED, why_no_page(run))
-        elif reason != "finished" and not facts.ending:
-            facts.limits_hit.append(reason.upper())
-        elif run.frontier.peek() and not facts.ending:
-            facts.limits_hit.append("max_pages")
+        elif reason == "start_error":
+            run.stop(Ending.FAILED, "The error logged above ended the crawl; run it again to resume.")
+        elif reason != "finished":
+            run.stop_at_limit(reason.upper())
+        elif run.limits.is_out_of_requests:
+            run.stop_at_limit("max_requests")
+        elif run.frontier.peek():
+            run.stop_at_limit("max_pages")
         facts.limits_hit += [name for cut, name in _LIMIT_BEHIND.items() if run.frontier.has(cut)]
         run.stop(Ending.LIMIT if facts.limits_hit else Ending.FINISHED)
+        if not run.records.pages and facts.ending in {Ending.LIMIT, Ending.FINISHED}:
+            facts.ending, facts.failure = Ending.FAILED, why_no_page(run)

@@ -2,7 +2,6 @@
 
 import logging
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import Self
 
 from scrapy import Request
@@ -10,7 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from siteinsight.crawling.failures import THROTTLING
-from siteinsight.crawling.fetch import header
+from siteinsight.crawling.fetch import date_header, header
 from siteinsight.crawling.run import run_of
 from siteinsight.urls import host_of
 
@@ -52,15 +51,7 @@ def _retry_after(response: Response) -> float | None:
     value = (header(response.headers, "Retry-After") or "").strip()
     if value.replace(".", "", 1).isdecimal():
         return float(value)
-    if (until := _date(value)) is None:
+    if (until := date_header(response.headers, "Retry-After")) is None:
         return None
-    now = _date(header(response.headers, "Date") or "") or datetime.now(UTC)
+    now = date_header(response.headers, "Date") or datetime.now(UTC)
     return max((until - now).total_seconds(), 0)
-
-
-def _date(text: str) -> datetime | None:
-    try:
-        date = parsedate_to_datetime(text)
-    except (ValueError, OverflowError):
-        return None
-    return date if date.tzinfo else date.replace(tzinfo=UTC)

@@ -8,14 +8,18 @@ from scrapy.exceptions import DropItem, NotConfigured
 from scrapy.http import Response
 from scrapy.pipelines.images import ImagesPipeline
 
-from siteinsight.crawling.failures import Abandoned, verdict_of_error, verdict_of_status
+from siteinsight.crawling.failures import (
+    Abandoned,
+    OutOfRequests,
+    verdict_of_status,
+)
 from siteinsight.crawling.fetch import fetch
 from siteinsight.crawling.run import OpenPage, run_of
 from siteinsight.items import Image, PageItem
 from siteinsight.reader.image_files import BadImage, inspect_image
 from siteinsight.store.names import image_name, url_hash
 from siteinsight.store.outcomes import BROKEN, Outcome
-from siteinsight.store.records import ImageResult
+from siteinsight.store.records import ResourceResult
 from siteinsight.urls import origin_of, url_key
 
 # More than a page gets, since an image has no second round at the end of the crawl.
@@ -33,7 +37,7 @@ class PageImagesPipeline(ImagesPipeline):
         super().__init__(store_uri, crawler=crawler)
         # Images wait here and not inside the downloader, where they would starve pages.
         self._room = asyncio.Semaphore(self._run.options.image_threads_count)
-        self._under_way: dict[int, asyncio.Task[ImageResult | None]] = {}
+        self._under_way: dict[int, asyncio.Task[ResourceResult | None]] = {}
 
     async def process_item(self, item: PageItem) -> PageItem:  # type: ignore[override]
         page = self._run.open_pages[item.url]
@@ -47,12 +51,12 @@ class PageImagesPipeline(ImagesPipeline):
             raise DropItem("the crawl is stopping, so the page stays queued")
         return item
 
-    async def _results(self, urls: list[str], page_url: str) -> list[ImageResult]:
+    async def _results(self, urls: list[str], page_url: str) -> list[ResourceResult]:
         started = [self._known_or_started(url, page_url) for url in urls]
-        results = [entry if isinstance(entry, ImageResult) else await entry for entry in started]
-        return [result or ImageResult(Outcome.QUEUED) for result in results]
+        results = [entry if isinstance(entry, ResourceResult) else await entry for entry in started]
+        return [result or ResourceResult(Outcome.QUEUED) for result in results]
 
-    async def _fall_back_to_thumbnails(self, page: OpenPage, results: list[ImageResult]) -> None:
+    async def _fall_back_to_thumbnails(self, page: OpenPage, results: list[ResourceResult]) -> None:
         """A link that looked like the full image may be a page about it, or dead."""
         item = page.reading.item
         for index, image in enumerate(item.images):
@@ -63,21 +67,22 @@ class PageImagesPipeline(ImagesPipeline):
 
     def _known_or_started(
         self, url: str, page_url: str
-    ) -> ImageResult | asyncio.Task[ImageResult | None]:
+    ) -> ResourceResult | asyncio.Task[ResourceResult | None]:
         url_id = self._run.frontier.url_id(url_key(url), url)
-        known = self._under_way.get(url_id) or self._run.records.image(url_id)
-        if known is None:
+        known = self._under_way.get(url_id) or self._run.records.resource(url_id)
+        # An asset was only measured, not kept.
+        if known is None or (isinstance(known, ResourceResult) and known.outcome == Outcome.FILE):
             known = self._under_way[url_id] = asyncio.create_task(self._get(url_id, url, page_url))
             self._run.images_waiting += 1
         return known
 
-    async def _get(self, url_id: int, url: str, page_url: str) -> ImageResult | None:
+    async def _get(self, url_id: int, url: str, page_url: str) -> ResourceResult | None:
         """Download and record one image; None if the crawl stopped first."""
         run = self._run
         try:
             with run.storing():
                 result = await self._download(url_id, url, page_url)
-                run.records.add_image(url_id, result)
+                run.records.add_resource(url_id, result)
                 run.errors += result.outcome in BROKEN
                 return result
         except Abandoned:
@@ -87,7 +92,7 @@ class PageImagesPipeline(ImagesPipeline):
             run.images_waiting -= 1
         return None
 
-    async def _download(self, url_id: int, url: str, page_url: str) -> ImageResult:
+    async def _download(self, url_id: int, url: str, page_url: str) -> ResourceResult:
         # Hotlink protection looks at the Referer; like a browser, we tell other hosts little.
         headers = {"Accept": _ACCEPT, "Referer": f"{origin_of(page_url)}/"}
         try:
@@ -103,33 +108,35 @@ class PageImagesPipeline(ImagesPipeline):
                     url_id=url_id,
                     throttle_retries=_THROTTLE_RETRIES,
                 )
+        except OutOfRequests:
+            # The page is stored without it, and fetched again if the limit is raised.
+            return ResourceResult(Outcome.UNCHECKED, "not requested: max_requests was reached")
         except Abandoned:
             raise
         except Exception as error:
-            outcome, detail = verdict_of_error(error)
-            if outcome in {Outcome.FAILED, Outcome.TOO_LARGE}:
-                self._run.records.add_download(url_id)
-            return ImageResult(outcome, detail)
+            return ResourceResult(*self._run.record_failure(url_id, error))
         if not 200 <= response.status < 300:
-            return ImageResult(*verdict_of_status(response.status))
+            return ResourceResult(*verdict_of_status(response.status))
         return self._keep(url, response)
 
-    def _keep(self, url: str, response: Response) -> ImageResult:
+    def _keep(self, url: str, response: Response) -> ResourceResult:
         try:
             image = inspect_image(response.body)
         except BadImage as error:
-            return ImageResult(Outcome.BAD_IMAGE, str(error))
+            return ResourceResult(Outcome.BAD_IMAGE, str(error))
         if (image.width or self.min_width) < self.min_width or (
             image.height or self.min_height
         ) < self.min_height:
-            return ImageResult(Outcome.EXCLUDED, "under IMAGES_MIN_WIDTH or IMAGES_MIN_HEIGHT")
+            return ResourceResult(Outcome.EXCLUDED, "under IMAGES_MIN_WIDTH or IMAGES_MIN_HEIGHT")
         file = f"{url_hash(url_key(url))}.{image.extension}"
         self.store.persist_file(file, BytesIO(response.body), self.spiderinfo)
         self.inc_stats("downloaded")
-        return ImageResult(Outcome.IMAGE, "downloaded as an image", file, image.width, image.height)
+        return ResourceResult(
+            Outcome.IMAGE, "downloaded as an image", file, image.width, image.height
+        )
 
 
-def _describe(image: Image, result: ImageResult, page: OpenPage, taken: set[str]) -> None:
+def _describe(image: Image, result: ResourceResult, page: OpenPage, taken: set[str]) -> None:
     if result.file is None:
         image["error"] = result.detail or result.outcome
         return

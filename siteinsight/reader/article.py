@@ -129,7 +129,8 @@ def _belongs_to_article(node: LexborNode) -> bool:
     for _ in range(_MAX_ANCESTORS):
         if node.tag in ("body", "main") or node.parent is None:
             break
-        if _NOT_THIS_ARTICLE.search(f"{node.tag} {attribute(node, 'class')}".lower()):
+        names = f"{node.tag} {attribute(node, 'class')} {attribute(node, 'id')}"
+        if _NOT_THIS_ARTICLE.search(names.lower()):
             return False
         node = node.parent
     return True
@@ -142,7 +143,7 @@ def _lines_under_heading(document: Document) -> list[str]:
     for _ in range(_MAX_CANDIDATES):
         if node is None or (node := node.next) is None or len(lines) == _BLOCKS_AFTER_HEADING:
             break
-        if line := clean_text(node.text(separator=" ")):
+        if (line := clean_text(node.text(separator=" "))) and _belongs_to_article(node):
             lines.append(line)
     # A line that ends as a sentence does is the article's own prose.
     return [line for line in lines if len(line) <= _MAX_LINE_CHARACTERS and line[-1] != "."]

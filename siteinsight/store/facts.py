@@ -15,7 +15,7 @@ class CrawlFacts:
     # The options that say which crawl this is; a crawl resumes only under the same ones.
     identity: dict[str, Any] = field(default_factory=dict)
     # The limits in force, by option name; None is no limit.
-    limits: dict[str, float | None] = field(default_factory=dict)
+    limits: dict[str, float | str | None] = field(default_factory=dict)
     # The sites in scope, once the start URLs' redirects have settled them.
     sites: list[str] = field(default_factory=list)
     # Time spent crawling, over all runs.
@@ -25,8 +25,12 @@ class CrawlFacts:
     limits_hit: list[str] = field(default_factory=list)
     # For `Ending.FAILED`, the cause and the remedy.
     failure: str | None = None
-    # The reports that SiteInsight wrote or was about to, so may replace and move.
-    report_files: list[str] = field(default_factory=list)
+    requests: int = 0
+    # See `Locations`.
+    output_dir: str = "."
+    report_dir: str = "."
+    # The options that shape the reports, so that they can be written again alike.
+    report_options: dict[str, Any] = field(default_factory=dict)
     reported: bool = False
     # Set before the first file moves to `history/`, so that a broken move is carried on.
     history_name: str | None = None

@@ -3,20 +3,25 @@
 import itertools
 import shutil
 import sqlite3
+from collections.abc import Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from siteinsight.errors import SiteInsightError
+from siteinsight.store.atomic import replacing
 from siteinsight.store.database import DATABASE_NAME, close_database, open_read_only
 from siteinsight.store.facts import CrawlFacts
+from siteinsight.store.locations import Locations
 from siteinsight.store.page_folders import WORK_FOLDER, candidate_folders, move_page, remove_page
+from siteinsight.store.written_files import written
 
 HISTORY_FOLDER = "history"
-_DATABASE_FILES = [f"{DATABASE_NAME}{suffix}" for suffix in ("", "-wal", "-shm")]
 
 
-def archive(root: Path, db: sqlite3.Connection, facts: CrawlFacts) -> Path:
+def archive(where: Locations, db: sqlite3.Connection, facts: CrawlFacts) -> Path:
     """Move the crawl and close its database, which goes last: a broken move is carried on."""
+    root = where.output
     facts.history_name = facts.history_name or _free_name(root, facts.started_at)
     facts.save(db)
     db.commit()
@@ -24,32 +29,35 @@ def archive(root: Path, db: sqlite3.Connection, facts: CrawlFacts) -> Path:
     destination.mkdir(parents=True, exist_ok=True)
     for folder in candidate_folders(root):
         move_page(folder, destination / folder.relative_to(root))
-    for name in facts.report_files:
-        if (root / name).exists():
-            (root / name).replace(destination / name)
+    for path, name in _other_files(where, db):
+        (destination / name).parent.mkdir(exist_ok=True)
+        shutil.move(path, destination / name)
     shutil.rmtree(root / WORK_FOLDER, ignore_errors=True)
-    close_database(db)
-    for name in _DATABASE_FILES:
-        if (root / name).exists():
-            (root / name).replace(destination / name)
+    # Copied, since it may be on another disk, and its parts are now all beside it.
+    with replacing(destination / DATABASE_NAME) as draft, closing(sqlite3.connect(draft)) as copy:
+        db.backup(copy)
+        replace(facts, output_dir=".", report_dir=".").save(copy)
+        copy.commit()
+        copy.execute("PRAGMA journal_mode = DELETE")
+    _remove_database(where.database, db)
     return destination
 
 
-def discard(root: Path, db: sqlite3.Connection, facts: CrawlFacts) -> None:
+def discard(where: Locations, db: sqlite3.Connection) -> None:
     """Remove what a crawl wrote, and close its database."""
-    for folder in candidate_folders(root):
+    for folder in candidate_folders(where.output):
         remove_page(folder)
-    close_database(db)
-    for name in (*facts.report_files, *_DATABASE_FILES):
-        (root / name).unlink(missing_ok=True)
+    for path, _ in _other_files(where, db):
+        path.unlink()
+    _remove_database(where.database, db)
 
 
 def prune(root: Path, keep: int) -> None:
     """Remove all but the newest crawls. What is not a readable crawl of ours stays."""
     crawls = earlier_crawls(root)
     for folder in crawls[: max(len(crawls) - keep, 0)]:
-        db = open_read_only(folder / DATABASE_NAME)
-        discard(folder, db, CrawlFacts.load(db))
+        database = folder / DATABASE_NAME
+        discard(Locations(database, folder, folder), open_read_only(database))
         with suppress(OSError):
             folder.rmdir()
 
@@ -62,6 +70,27 @@ def earlier_crawls(root: Path) -> list[Path]:
             if CrawlFacts.load(db).history_name == path.parent.name:
                 crawls.append(path.parent)
     return sorted(crawls)
+
+
+def _other_files(where: Locations, db: sqlite3.Connection) -> Iterator[tuple[Path, str]]:
+    """Our reports and raw copies. A subfolder that the caller has emptied is removed."""
+    for folder, names in (
+        (where.reports, written(db, "reports")),
+        (where.output, written(db, "output")),
+    ):
+        for name in names:
+            # A database from elsewhere must not be able to name files outside its folders.
+            if (folder / name).is_file() and folder.resolve() in (folder / name).resolve().parents:
+                yield folder / name, name
+                if "/" in name:
+                    with suppress(OSError):
+                        (folder / name).parent.rmdir()
+
+
+def _remove_database(path: Path, db: sqlite3.Connection) -> None:
+    close_database(db)
+    for suffix in ("", "-wal", "-shm"):
+        path.with_name(path.name + suffix).unlink(missing_ok=True)
 
 
 def _free_name(root: Path, started_at: str) -> str:

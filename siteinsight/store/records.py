@@ -12,8 +12,10 @@ from siteinsight.store.outcomes import Outcome
 from siteinsight.store.page_folders import PageFolder
 from siteinsight.urls import url_key
 
+_DETAIL_COLUMNS = ("price", "currency", "sku", "brand", "availability", "author", "published")
 
-class ImageResult(NamedTuple):
+
+class ResourceResult(NamedTuple):
     outcome: Outcome
     detail: str | None = None
     file: str | None = None
@@ -21,8 +23,8 @@ class ImageResult(NamedTuple):
     height: int | None = None
 
 
-def timestamp() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+def timestamp(moment: datetime | None = None) -> str:
+    return (moment or datetime.now(UTC)).astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 class Records:
@@ -30,7 +32,7 @@ class Records:
         self._db = db
         self._frontier = frontier
         self.pages: int = db.execute("SELECT count(*) FROM page").fetchone()[0]
-        self.images: int = db.execute("SELECT count(file) FROM image").fetchone()[0]
+        self.images: int = db.execute("SELECT count(file) FROM resource").fetchone()[0]
 
     def add_download(
         self,
@@ -47,8 +49,16 @@ class Records:
             (url_id, http_code, content_type, milliseconds, timestamp(), downloaded, size),
         )
 
-    def add_page(self, url_id: int, reading: Reading, body_hash: str, folder: PageFolder) -> None:
+    def add_page(
+        self,
+        url_id: int,
+        reading: Reading,
+        body_hash: str,
+        last_modified: str | None,
+        folder: PageFolder,
+    ) -> None:
         item = reading.item
+        details: dict[str, object] = {**(item.product or {}), **(item.article or {})}
         columns = {
             "url_id": url_id,
             "type": item.type,
@@ -61,6 +71,8 @@ class Records:
             "noindex": "noindex" in item.robots,
             "words": len((item.text or "").split()),
             "script_shell": reading.is_script_shell,
+            **{name: details.get(name) for name in _DETAIL_COLUMNS},
+            "last_modified": last_modified,
             "body_hash": body_hash,
             "folder": folder.path,
             "folder_key": folder.key,
@@ -91,15 +103,15 @@ class Records:
         ).fetchone()
         return row[0] if row else None
 
-    def add_image(self, url_id: int, result: ImageResult) -> None:
-        self._db.execute("REPLACE INTO image VALUES (?, ?, ?, ?, ?, ?)", (url_id, *result))
+    def add_resource(self, url_id: int, result: ResourceResult) -> None:
+        self._db.execute("REPLACE INTO resource VALUES (?, ?, ?, ?, ?, ?)", (url_id, *result))
         self.images += result.file is not None
 
-    def image(self, url_id: int) -> ImageResult | None:
+    def resource(self, url_id: int) -> ResourceResult | None:
         row = self._db.execute(
-            "SELECT outcome, detail, file, width, height FROM image WHERE url_id = ?", (url_id,)
+            "SELECT outcome, detail, file, width, height FROM resource WHERE url_id = ?", (url_id,)
         ).fetchone()
-        return ImageResult(Outcome(row[0]), *row[1:]) if row else None
+        return ResourceResult(Outcome(row[0]), *row[1:]) if row else None
 
 
 def _assets(item: PageItem) -> Iterator[tuple[str, str]]:

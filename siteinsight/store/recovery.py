@@ -1,9 +1,10 @@
 """Putting an unfinished crawl in order before it goes on."""
 
+import sqlite3
 from pathlib import Path
 
 from siteinsight.store.output import OutputFolder
-from siteinsight.store.page_folders import CONTENT_FILE
+from siteinsight.store.page_folders import CONTENT_FILE, remove_page
 
 
 def recover(output: OutputFolder) -> None:
@@ -11,6 +12,7 @@ def recover(output: OutputFolder) -> None:
     output.pages.settle_collisions()
     output.pages.remove_unrecorded()
     _forget_lost_files(output)
+    _forget_pages_short_of_images(output)
     db.execute("UPDATE url SET taken = 0 WHERE taken")
     # Whatever stopped the crawl may have caused these.
     db.execute("UPDATE url SET outcome = 'queued' WHERE outcome IN ('failed', 'throttled')")
@@ -24,12 +26,31 @@ def _forget_lost_files(output: OutputFolder) -> None:
     for url_id, folder in db.execute("SELECT url_id, folder FROM page").fetchall():
         if _is_lost(output.root / folder / CONTENT_FILE):
             output.pages.remove_remains(folder)
-            db.execute("DELETE FROM page WHERE url_id = ?", (url_id,))
-            db.execute("DELETE FROM asset WHERE page_id = ?", (url_id,))
-            db.execute("UPDATE url SET outcome = 'queued' WHERE id = ?", (url_id,))
-    for url_id, file in db.execute("SELECT url_id, file FROM image WHERE file NOTNULL").fetchall():
+            _requeue_page(db, url_id)
+    for url_id, file in db.execute(
+        "SELECT url_id, file FROM resource WHERE file NOTNULL"
+    ).fetchall():
         if _is_lost(output.pages.image_pool / file):
-            db.execute("DELETE FROM image WHERE url_id = ?", (url_id,))
+            db.execute("DELETE FROM resource WHERE url_id = ?", (url_id,))
+
+
+def _forget_pages_short_of_images(output: OutputFolder) -> None:
+    """`max_requests` may have run out between a page and its images."""
+    db = output.db
+    pages = db.execute(
+        "SELECT url_id, folder FROM page WHERE url_id IN (SELECT page_id FROM asset"
+        " WHERE url_id IN (SELECT url_id FROM resource WHERE outcome = 'unchecked'))"
+    )
+    for url_id, folder in pages.fetchall():
+        remove_page(output.root / folder)
+        _requeue_page(db, url_id)
+    db.execute("DELETE FROM resource WHERE outcome = 'unchecked'")
+
+
+def _requeue_page(db: sqlite3.Connection, url_id: int) -> None:
+    db.execute("DELETE FROM page WHERE url_id = ?", (url_id,))
+    db.execute("DELETE FROM asset WHERE page_id = ?", (url_id,))
+    db.execute("UPDATE url SET outcome = 'queued' WHERE id = ?", (url_id,))
 
 
 def _is_lost(path: Path) -> bool:

@@ -52,6 +52,14 @@ CREATE TABLE page (
     noindex INTEGER NOT NULL,
     words INTEGER NOT NULL,
     script_shell INTEGER NOT NULL,
+    price TEXT,
+    currency TEXT,
+    sku TEXT,
+    brand TEXT,
+    availability TEXT,
+    author TEXT,
+    published TEXT,
+    last_modified TEXT,                  -- the Last-Modified header, as UTC ISO 8601
     body_hash TEXT NOT NULL,
     folder TEXT NOT NULL,                -- relative to the output folder, with forward slashes
     folder_key TEXT NOT NULL,            -- equal for pages whose plain folder names collide
@@ -82,8 +90,8 @@ CREATE TABLE asset (
     PRIMARY KEY (page_id, url_id, kind)
 ) WITHOUT ROWID;
 
--- What came of asking for a URL as an image, which says nothing of it as a page.
-CREATE TABLE image (
+-- What came of asking for a URL as an image or asset, which says nothing of it as a page.
+CREATE TABLE resource (
     url_id INTEGER PRIMARY KEY,
     outcome TEXT NOT NULL,
     detail TEXT,
@@ -95,6 +103,17 @@ CREATE TABLE image (
 -- Filled in by the analysis: where each redirect or duplicate ends. One that loops has no row.
 CREATE TABLE landing (url_id INTEGER PRIMARY KEY, final_id INTEGER NOT NULL);
 
+-- What each stylesheet pulls in, through its imports too. kind: stylesheet, font or image.
+CREATE TABLE pulled_in (
+    sheet_id INTEGER NOT NULL,
+    url_id INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    PRIMARY KEY (sheet_id, url_id)
+) WITHOUT ROWID;
+
+-- Files beside the pages' folders that we wrote. place: 'reports' or 'output', the folder.
+CREATE TABLE written_file (place TEXT, name TEXT, PRIMARY KEY (place, name)) WITHOUT ROWID;
+
 CREATE VIEW urls AS
 SELECT u.url,
        coalesce(u.outcome, i.outcome, 'unchecked') AS outcome,
@@ -103,23 +122,28 @@ SELECT u.url,
             ELSE 'an image or asset that was not requested' END AS detail,
        CASE WHEN u.depth < 1000000 THEN u.depth END AS depth,
        u.id
-FROM url u LEFT JOIN image i ON i.url_id = u.id;
+FROM url u LEFT JOIN resource i ON i.url_id = u.id;
 
 CREATE VIEW pages AS
 SELECT u.url, p.type, p.title, CASE WHEN u.depth < 1000000 THEN u.depth END AS depth,
        p.pagerank, p.inlinks, p.folder, p.confidence, p.description, p.canonical, p.language,
-       p.noindex, p.words, u.id
+       p.noindex, p.words, p.price, p.currency, p.sku, p.brand, p.availability, p.author,
+       p.published, u.id
 FROM page p JOIN url u ON u.id = p.url_id;
 
 CREATE VIEW links AS
 SELECT f.url AS url_from, t.url AS url_to, l.text, l.count, l.nofollow
-FROM link l JOIN page p ON p.url_id = l.from_id
-JOIN url f ON f.id = l.from_id JOIN url t ON t.id = l.to_id;
+FROM link l JOIN url f ON f.id = l.from_id JOIN url t ON t.id = l.to_id
+WHERE f.outcome IN ('page', 'file');
 
 CREATE VIEW downloads AS
 SELECT u.url, d.http_code, d.content_type, d.response_time, d.downloaded_at, d.downloaded, d.size
 FROM download d JOIN url u ON u.id = d.url_id;
 
 CREATE VIEW assets AS
-SELECT p.url AS page_url, u.url, a.kind
-FROM asset a JOIN url p ON p.id = a.page_id JOIN url u ON u.id = a.url_id;
+SELECT p.url AS page_url, u.url, a.kind, NULL AS via
+FROM asset a JOIN url p ON p.id = a.page_id JOIN url u ON u.id = a.url_id
+UNION ALL
+SELECT p.url, u.url, c.kind, s.url
+FROM asset a JOIN pulled_in c ON c.sheet_id = a.url_id AND a.kind = 'stylesheet'
+JOIN url p ON p.id = a.page_id JOIN url u ON u.id = c.url_id JOIN url s ON s.id = a.url_id;

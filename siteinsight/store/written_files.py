@@ -1,0 +1,41 @@
+"""The reports and raw copies that are ours, and so may be replaced, moved and removed."""
+
+import sqlite3
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from siteinsight.errors import SiteInsightError
+
+Place = Literal["reports", "output"]
+
+
+def claim_reports(db: sqlite3.Connection, folder: Path, names: Iterable[str]) -> None:
+    """Call before writing: it refuses a file of the user's, and commits the claim."""
+    names = list(names)
+    refuse_to_replace(folder, names, ours=written(db, "reports"))
+    db.executemany("INSERT OR IGNORE INTO written_file VALUES ('reports', ?)", zip(names))
+    db.commit()
+
+
+def remove_reports(db: sqlite3.Connection, folder: Path, names: Iterable[str]) -> None:
+    """Remove those of these reports that are ours."""
+    for name in set(names).intersection(written(db, "reports")):
+        (folder / name).unlink(missing_ok=True)
+        db.execute("DELETE FROM written_file WHERE place = 'reports' AND name = ?", (name,))
+    db.commit()
+
+
+def written(db: sqlite3.Connection, place: Place) -> list[str]:
+    return [
+        name for (name,) in db.execute("SELECT name FROM written_file WHERE place = ?", (place,))
+    ]
+
+
+def refuse_to_replace(folder: Path, names: Iterable[str], ours: Iterable[str]) -> None:
+    for name in sorted(set(names).difference(ours)):
+        if (folder / name).exists():
+            raise SiteInsightError(
+                f"{folder / name} is not from a crawl in this folder and would be replaced; "
+                "move it, or choose another output_dir or report_dir."
+            )
