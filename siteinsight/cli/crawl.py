@@ -1,0 +1,45 @@
+"""`siteinsight crawl`."""
+
+import json
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from typing import Any
+
+from siteinsight.cli.option_flags import given_options, parse_with_options
+from siteinsight.errors import ExitStatus
+
+
+def run(parser: ArgumentParser, words: Sequence[str]) -> int:
+    parser.add_argument("urls", nargs="*", metavar="URL", help="where to begin")
+    parser.add_argument(
+        "--save", action="store_true", help="write the given options to config.json; do not crawl"
+    )
+    arguments = parse_with_options(parser, words)
+    given = given_options(arguments)
+    urls = [*arguments.urls, *filter(None, [given.get("start_url")])]
+    if urls:
+        given["start_url"] = urls[0] if len(urls) == 1 else json.dumps(urls)
+    if not arguments.save:
+        return run_scrapy(given, arguments.set)
+
+    from siteinsight.config import CONFIG_FILE, save_config
+
+    save_config(given, arguments.set)
+    print(f"Saved to {CONFIG_FILE}; `siteinsight crawl` in this folder now uses these options.")
+    return ExitStatus.DONE
+
+
+def run_scrapy(options: dict[str, Any], settings: list[str]) -> int:
+    from scrapy.cmdline import execute
+    from scrapy.settings import Settings
+
+    project = Settings()
+    project.setmodule("siteinsight.settings", priority="project")
+    argv = ["scrapy", "crawl", "site", *(f"--set={setting}" for setting in settings)]
+    for name, value in options.items():
+        argv += ["-a", f"{name}={value}"]
+    try:
+        execute(argv, project)
+    except SystemExit as end:
+        return int(end.code or 0)
+    return ExitStatus.DONE

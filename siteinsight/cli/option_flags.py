@@ -1,0 +1,59 @@
+"""The crawl's options as command-line flags."""
+
+import argparse
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import Any
+
+from siteinsight.errors import OptionError
+from siteinsight.options import Options, flags_of
+
+_YES_OR_NO = {"true", "false", "yes", "no", "on", "off", "1", "0"}
+
+
+def parse_with_options(parser: argparse.ArgumentParser, words: Sequence[str]) -> argparse.Namespace:
+    _add_option_flags(parser)
+    arguments, unknown = parser.parse_known_args(_with_switch_values(words))
+    if flag := next((word.partition("=")[0] for word in unknown if word.startswith("-")), None):
+        known = [known for name in Options.model_fields for known in _all_flags(name)]
+        (nearest,) = get_close_matches(flag, [*known, "--save", "--serve"], n=1, cutoff=0)
+        raise OptionError(f"Unknown flag {flag}; did you mean {nearest}?")
+    if unknown:
+        parser.error(f"unexpected {unknown[0]!r}")
+    return arguments
+
+
+def _add_option_flags(parser: argparse.ArgumentParser) -> None:
+    for name, field in Options.model_fields.items():
+        parser.add_argument(
+            *_all_flags(name),
+            dest=name,
+            default=argparse.SUPPRESS,
+            metavar="[BOOL]" if field.annotation is bool else "VALUE",
+            help=(field.description or "").replace("%", "%%").replace("`", ""),
+        )
+    parser.add_argument(
+        "-s", "--set", action="append", default=[], metavar="NAME=VALUE", help="a Scrapy setting"
+    )
+
+
+def _all_flags(option: str) -> list[str]:
+    return list(dict.fromkeys([*flags_of(option), f"--{option.replace('_', '-')}"]))
+
+
+def _with_switch_values(argv: Sequence[str]) -> list[str]:
+    """Spell out `--switch` and `--no-switch`, so that neither swallows the URL after it."""
+    fields = Options.model_fields.items()
+    switches = {flags_of(name)[0] for name, field in fields if field.annotation is bool}
+    words = []
+    for word, following in zip(argv, [*argv[1:], ""], strict=False):
+        if word in switches and following.lower() not in _YES_OR_NO:
+            word = f"{word}=true"
+        elif word.startswith("--no-") and (switch := word.replace("no-", "", 1)) in switches:
+            word = f"{switch}=false"
+        words.append(word)
+    return words
+
+
+def given_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {name: value for name, value in vars(arguments).items() if name in Options.model_fields}

@@ -1,0 +1,31 @@
+"""`siteinsight report`."""
+
+import sqlite3
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from pathlib import Path
+
+from siteinsight.errors import ExitStatus, SiteInsightError
+from siteinsight.plain_text import plain
+from siteinsight.reports.rewriting import rewrite_reports
+from siteinsight.store.locations import find_database
+
+
+def run(parser: ArgumentParser, words: Sequence[str]) -> int:
+    parser.add_argument("crawl", type=Path, metavar="DIR", help="an output folder or a crawl.db")
+    parser.add_argument(
+        "--report-dir",
+        type=Path,
+        metavar="FOLDER",
+        help="write them here, and leave the crawl untouched (default: its own report folder)",
+    )
+    arguments = parser.parse_args(words)
+    try:
+        folder, summary = rewrite_reports(find_database(arguments.crawl), arguments.report_dir)
+    except (OSError, sqlite3.Error) as error:
+        raise SiteInsightError(
+            f"Cannot write the reports of {arguments.crawl} ({error}); "
+            "free some space, or give a writable folder with --report-dir."
+        ) from error
+    print(*summary, plain(f"Report: {folder / 'report.txt'}"), sep="\n")
+    return ExitStatus.DONE

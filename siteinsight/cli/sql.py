@@ -1,0 +1,43 @@
+"""`siteinsight sql`."""
+
+import os
+import sqlite3
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from siteinsight.errors import ExitStatus, OptionError, SiteInsightError
+from siteinsight.reports.sql_reports import WRITERS
+from siteinsight.store.database import open_read_only
+from siteinsight.store.locations import find_database
+from siteinsight.store.queries import QueryError, run_query
+
+
+def run(parser: ArgumentParser, words: Sequence[str]) -> int:
+    parser.add_argument("crawl", type=Path, metavar="DIR", help="an output folder or a crawl.db")
+    parser.add_argument("query", metavar="QUERY", help="one SELECT statement")
+    parser.add_argument("--format", choices=WRITERS, default="text", help="default: text")
+    arguments = parser.parse_args(words)
+    try:
+        _print_result(find_database(arguments.crawl), arguments.query, arguments.format)
+    except BrokenPipeError:
+        pass  # The reader, such as `head`, has all that it wants.
+    except QueryError as error:
+        raise OptionError(f"Cannot run the query: {error}.") from None
+    except (OSError, sqlite3.Error) as error:
+        raise SiteInsightError(
+            f"Cannot query {arguments.crawl} ({error}); check the file and the free disk space."
+        ) from error
+    return ExitStatus.DONE
+
+
+def _print_result(database: Path, sql: str, format_name: str) -> None:
+    with (
+        closing(open_read_only(database)) as db,
+        run_query(db, sql) as (columns, rows),
+        # Not `sys.stdout` itself: its encoding and line ends vary with the platform.
+        os.fdopen(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as out,
+    ):
+        WRITERS[format_name](out, columns, rows)

@@ -1,0 +1,86 @@
+"""Reading a crawl from Python."""
+
+import json
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from siteinsight.analysis.domains import external_domains
+from siteinsight.analysis.landings import resolve_landings
+from siteinsight.store.database import open_read_only
+from siteinsight.store.facts import CrawlFacts
+from siteinsight.store.locations import Locations, find_database
+from siteinsight.store.page_folders import CONTENT_FILE
+from siteinsight.store.queries import Parameters, run_query
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Row = dict[str, Any]
+
+
+def open_crawl(path: str | PathLike[str]) -> "SavedCrawl":
+    """Open an output folder or a database file, read-only. The crawl may still be running."""
+    return SavedCrawl(find_database(Path(path).expanduser()))
+
+
+class SavedCrawl:
+    """Each call reads the crawl as it is then. Lists of rows suit `pandas.DataFrame`."""
+
+    def __init__(self, database: Path) -> None:
+        self._db = open_read_only(database)
+        self._output = Locations.of(database, CrawlFacts.load(self._db)).output
+
+    def pages(self) -> list[Row]:
+        """The `pages` view, by URL."""
+        return self.query("SELECT * FROM pages ORDER BY url")
+
+    def links(self) -> list[Row]:
+        """The `links` view, external links too."""
+        return self.query("SELECT * FROM links ORDER BY url_from, url_to")
+
+    def domains(self) -> list[Row]:
+        """The external domains that the site links to, the most linked first."""
+        return [{"domain": name, "links": count} for name, count in external_domains(self._db)]
+
+    def graph(self) -> "nx.DiGraph[str]":
+        """The graph that PageRank runs on. A node is a page's URL, with its row as attributes."""
+        import networkx as nx
+
+        from siteinsight.analysis.graph import load_graph
+
+        self._db.execute("BEGIN")  # One moment of a running crawl.
+        try:
+            # Stands in for the stored table, which is filled only when the reports are written.
+            self._db.execute("CREATE TEMP TABLE landing AS SELECT * FROM main.landing WHERE 0")
+            resolve_landings(self._db)
+            followed = load_graph(self._db).followed
+            pages = self.pages()
+        finally:
+            self._db.rollback()
+        urls = [page.pop("url") for page in pages]
+        graph: nx.DiGraph[str] = nx.DiGraph()
+        graph.add_nodes_from(zip(urls, pages, strict=True))
+        graph.add_edges_from((urls[a], urls[b]) for a, b in zip(*followed.nonzero(), strict=True))
+        return graph
+
+    def query(self, sql: str, parameters: Parameters = ()) -> list[Row]:
+        """The rows of one SELECT statement; `ValueError` for a bad one."""
+        with run_query(self._db, sql, parameters) as (columns, rows):
+            return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    def content(self, url: str) -> dict[str, Any]:
+        """The `content.json` of the page with this `url` in `pages`; `KeyError` if it has none."""
+        found = self._db.execute("SELECT folder FROM pages WHERE url = ?", (url,)).fetchone()
+        if found is None:
+            raise KeyError(f"{url} is not a stored page; see pages() for those that are")
+        return dict(json.loads((self._output / found[0] / CONTENT_FILE).read_bytes()))
+
+    def close(self) -> None:
+        self._db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
