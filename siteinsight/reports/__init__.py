@@ -1,32 +1,66 @@
 """The files written from `crawl.db`: one module an output."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
+from typing import Any, TextIO
 
 from siteinsight.analysis import analyse
 from siteinsight.plain_text import plain
+from siteinsight.reports.assets_txt import assets_lines
+from siteinsight.reports.graphml import write_graphml
+from siteinsight.reports.links_csv import write_links_csv
+from siteinsight.reports.page_table import write_pages_csv, write_pages_json
 from siteinsight.reports.pagerank_txt import pagerank_lines
 from siteinsight.reports.report_txt import report_lines
 from siteinsight.reports.sitemap_txt import sitemap_lines
-from siteinsight.store.atomic import replacing
+from siteinsight.reports.sitemap_xml import SITEMAP_NAME, write_sitemap_xml
+from siteinsight.reports.tables import text_file
+from siteinsight.store.facts import CrawlFacts
+from siteinsight.store.written_files import claim_reports
 
-_TEXT_REPORTS: dict[str, Callable[[sqlite3.Connection], Iterator[str]]] = {
-    "sitemap.txt": sitemap_lines,
-    "pagerank.txt": pagerank_lines,
-    "report.txt": report_lines,
-}
-REPORT_FILES = tuple(_TEXT_REPORTS)
+_Writer = Callable[[sqlite3.Connection, TextIO], None]
+
+
+def report_names(report_options: Mapping[str, Any]) -> list[str]:
+    """The files that a crawl with these options writes, less the parts of a split sitemap."""
+    return [SITEMAP_NAME, *_writers(report_options), *(report_options.get("sql_reports") or {})]
 
 
 def write_reports(db: sqlite3.Connection, folder: Path) -> None:
-    """Analyse the crawl, finished or not, and replace each of `REPORT_FILES` in `folder`."""
+    """Analyse the crawl, finished or not, and replace each of its reports in `folder`."""
+    options = CrawlFacts.load(db).report_options
+    claim_reports(db, folder, report_names(options))
     analyse(db)
     folder.mkdir(parents=True, exist_ok=True)
-    for name, lines in _TEXT_REPORTS.items():
-        with (
-            replacing(folder / name) as draft,
-            draft.open("w", encoding="utf-8", newline="\n") as file,
-        ):
-            # Every line passes through here, so no section can let a site's text out raw.
-            file.writelines(f"{plain(line)}\n" for line in lines(db))
+    write_sitemap_xml(db, folder)  # First, because report.txt repeats its notes.
+    for name, write in _writers(options).items():
+        with text_file(folder / name) as file:
+            write(db, file)
+    if queries := options.get("sql_reports"):
+        from siteinsight.reports.sql_reports import write_sql_reports
+
+        write_sql_reports(db, folder, queries)
+
+
+def _writers(report_options: Mapping[str, Any]) -> dict[str, _Writer]:
+    writers: dict[str, _Writer] = {
+        "sitemap.txt": partial(_write_lines, sitemap_lines),
+        "pagerank.txt": partial(_write_lines, pagerank_lines),
+        "report.txt": partial(_write_lines, report_lines),
+        "assets.txt": partial(_write_lines, assets_lines),
+        "pages.csv": write_pages_csv,
+        "pages.json": write_pages_json,
+        "links.csv": write_links_csv,
+    }
+    if report_options.get("graphml"):
+        writers["graph.graphml"] = write_graphml
+    return writers
+
+
+def _write_lines(
+    lines: Callable[[sqlite3.Connection], Iterator[str]], db: sqlite3.Connection, file: TextIO
+) -> None:
+    # Every line passes through here, so no section can let a site's text out raw.
+    file.writelines(f"{line if line.isprintable() else plain(line)}\n" for line in lines(db))

@@ -10,8 +10,17 @@ from http.client import responses
 
 from siteinsight.analysis import totals
 from siteinsight.analysis.faults import count_faults, top_holders, worst_faults
+from siteinsight.reports import extremes
 from siteinsight.reports.lone_page import why_one_page
-from siteinsight.reports.wording import byte_size, counted, duration, heading, page_label
+from siteinsight.reports.wording import (
+    byte_size,
+    counted,
+    duration,
+    heading,
+    page_label,
+    rest,
+    tally,
+)
 from siteinsight.store.facts import CrawlFacts, notes
 from siteinsight.store.outcomes import BROKEN, Outcome
 
@@ -42,7 +51,7 @@ SKIP_REASONS = {
     Outcome.PRIVATE_ADDRESS: "at a private network address",
     Outcome.NOT_HTTP: "not web addresses (mailto:, tel: and the like)",
     Outcome.INVALID: "not valid URLs",
-    Outcome.UNCHECKED: "noted but not requested, such as scripts and stylesheets",
+    Outcome.UNCHECKED: "images or assets that were noted but not requested",
     Outcome.TOO_LARGE: "too large to download",
     Outcome.DUPLICATE: "copies of a stored page",
     Outcome.FILE: "files that are not HTML pages",
@@ -75,13 +84,13 @@ def _notes(db: sqlite3.Connection) -> Iterator[str]:
     if texts := notes(db):
         yield "Notes"
         yield from texts[:_MOST_NOTES]
-        yield from _rest(len(texts), _MOST_NOTES, "the note table of crawl.db")
+        yield from rest(len(texts), _MOST_NOTES, "the note table of crawl.db")
 
 
 def _page_types(db: sqlite3.Connection) -> Iterator[str]:
     if counts := totals.pages_by_type(db):
         yield "Pages by type"
-        yield from (_tally(count, page_type) for page_type, count in counts.items())
+        yield from (tally(count, page_type) for page_type, count in counts.items())
 
 
 def _statuses(db: sqlite3.Connection) -> Iterator[str]:
@@ -92,7 +101,7 @@ def _statuses(db: sqlite3.Connection) -> Iterator[str]:
         yield "Responses by status"
     for code, count in rows:
         status = "no response" if code is None else f"{code} {responses.get(code, '')}"
-        yield _tally(count, status.rstrip())
+        yield tally(count, status.rstrip())
 
 
 def _top_pages(db: sqlite3.Connection) -> Iterator[str]:
@@ -128,14 +137,14 @@ def _traps(db: sqlite3.Connection) -> Iterator[str]:
             (Outcome.TRAP, _MOST_LISTED),
         ):
             yield f"{url}  ({detail})" if detail else url
-        yield from _rest(total, _MOST_LISTED)
+        yield from rest(total, _MOST_LISTED)
 
 
 def _skipped(db: sqlite3.Connection) -> Iterator[str]:
     counts = totals.urls_by_outcome(db)
     if found := [outcome for outcome in SKIP_REASONS if counts[outcome]]:
         yield "URLs skipped, by reason"
-        yield from (_tally(counts[outcome], SKIP_REASONS[outcome]) for outcome in found)
+        yield from (tally(counts[outcome], SKIP_REASONS[outcome]) for outcome in found)
 
 
 def _faults(
@@ -154,16 +163,7 @@ def _faults(
         for holder in top_holders(db, fault, _MOST_HOLDERS):
             how = f"via a redirect from {holder.via_url}" if holder.via_url else holder.kind
             yield f"    {holder.page_url}  ({how})"
-    yield from _rest(total, limit)
-
-
-def _tally(count: int, label: str) -> str:
-    return f"{count:>7,}  {label}"
-
-
-def _rest(total: int, shown: int, place: str = "crawl.db") -> Iterator[str]:
-    if total > shown:
-        yield f"... and {total - shown:,} more, in {place}"
+    yield from rest(total, limit)
 
 
 _SECTIONS = (
@@ -176,5 +176,11 @@ _SECTIONS = (
     _blocked,
     _throttled,
     _traps,
+    extremes.response_times,
+    extremes.slowest_pages,
+    extremes.heaviest_pages,
+    extremes.most_linked_pages,
+    extremes.most_outgoing_links,
+    extremes.linked_domains,
     _skipped,
 )

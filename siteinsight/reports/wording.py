@@ -15,8 +15,8 @@ def counted(count: int, noun: str) -> str:
 def duration(seconds: float) -> str:
     if seconds < 60:
         return f"{seconds:.1f} s"
-    minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+    minutes, spare = divmod(round(seconds), 60)
+    return f"{minutes} min {spare} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
 
 
 def byte_size(size: int) -> str:
@@ -30,6 +30,15 @@ def page_label(url: str, page_type: str, title: str | None) -> str:
     if title and len(title) > _LONGEST_TITLE:
         title = f"{title[:_LONGEST_TITLE]}..."
     return f"{url}  [{page_type}]  {title or ''}".rstrip()
+
+
+def tally(count: int, label: str) -> str:
+    return f"{count:>7,}  {label}"
+
+
+def rest(total: int, shown: int, place: str = "crawl.db") -> Iterator[str]:
+    if total > shown:
+        yield f"... and {total - shown:,} more, in {place}"
 
 
 def heading(name: str, facts: CrawlFacts) -> Iterator[str]:
@@ -56,4 +65,6 @@ def how_it_ended(facts: CrawlFacts) -> str:
 
 def _limit(name: str, facts: CrawlFacts) -> str:
     value = facts.limits.get(name)
-    return name if value is None else f"{name}={value:.15g}"
+    if value is None:
+        return name
+    return f"{name}={value}" if isinstance(value, str) else f"{name}={value:.15g}"

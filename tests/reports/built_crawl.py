@@ -1,6 +1,8 @@
 """A `crawl.db` filled row by row, as a crawl would leave it."""
 
-from siteinsight.reports import REPORT_FILES, write_reports
+import itertools
+
+from siteinsight.reports import report_names, write_reports
 from siteinsight.store.database import create_database
 from siteinsight.store.facts import CrawlFacts
 from siteinsight.store.outcomes import Ending
@@ -12,6 +14,7 @@ class BuiltCrawl:
     def __init__(self, folder, ending=Ending.FINISHED, **facts):
         folder.mkdir(exist_ok=True)
         self.folder = folder
+        self.positions = itertools.count()
         facts = CrawlFacts([f"{SITE}/"], "2025-01-01T00:00:00Z", ending=ending, **facts)
         self.db = create_database(folder / "crawl.db", facts)
 
@@ -48,15 +51,15 @@ class BuiltCrawl:
 
     def link(self, source, target, count=1, nofollow=False):
         self.db.execute(
-            "INSERT INTO link (from_id, to_id, position, count, nofollow) VALUES (?, ?, 0, ?, ?)",
-            (self.id(source), self.id(target), count, nofollow),
+            "INSERT INTO link (from_id, to_id, position, count, nofollow) VALUES (?, ?, ?, ?, ?)",
+            (self.id(source), self.id(target), next(self.positions), count, nofollow),
         )
 
     def image(self, page, path, outcome, detail=None):
         image_id = self.id(path)
         self.db.execute("INSERT INTO asset VALUES (?, ?, 'image')", (self.id(page), image_id))
         self.db.execute(
-            "REPLACE INTO image (url_id, outcome, detail) VALUES (?, ?, ?)",
+            "REPLACE INTO resource (url_id, outcome, detail) VALUES (?, ?, ?)",
             (image_id, outcome, detail),
         )
 
@@ -68,9 +71,10 @@ class BuiltCrawl:
         return {url.removeprefix(SITE): value for url, value in rows}
 
     def reports(self):
-        """Each report's text, with the site's address left out."""
+        """Each text report, with the site's address left out."""
         write_reports(self.db, self.folder)
         return {
             name: (self.folder / name).read_bytes().decode().replace(SITE, "")
-            for name in REPORT_FILES
+            for name in report_names({})
+            if name.endswith(".txt")
         }
