@@ -125,7 +125,7 @@ class SiteGraphExtension:
         if reason == "shutdown":
             run.stop(Ending.INTERRUPTED)
         elif reason == "start_error":
-            run.stop(Ending.FAILED, "The error logged above ended the crawl; run it again to resume.")
+            run.stop(Ending.FAILED, "The error logged above ended it; run it again to resume.")
         elif reason != "finished":
             run.stop_at_limit(reason.upper())
         elif run.limits.is_out_of_requests:

@@ -1,5 +1,6 @@
 """Creating and opening `crawl.db`."""
 
+import os
 import sqlite3
 from contextlib import closing
 from importlib.resources import files
@@ -40,13 +41,20 @@ def open_database(path: Path) -> sqlite3.Connection:
 
 
 def open_read_only(path: Path) -> sqlite3.Connection:
-    db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+    db = sqlite3.connect(read_only_uri(path), uri=True)
     try:
         _check_format(db, path)
     except SiteInsightError:
         db.close()
         raise
     return db
+
+
+def read_only_uri(path: Path) -> str:
+    path = path.resolve()
+    # SQLite would create its log beside the file; where it cannot, no crawl is writing either.
+    is_frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+    return f"{path.as_uri()}?mode=ro{'&immutable=1' if is_frozen else ''}"
 
 
 def close_database(db: sqlite3.Connection) -> None:
@@ -68,18 +76,18 @@ def _check_format(db: sqlite3.Connection, path: Path) -> None:
         raise _damaged(path, str(error)) from error
     if application != _APPLICATION_ID:
         raise SiteInsightError(
-            f"{path} is not a SiteInsight database; move it away or choose another output_dir."
+            f"{path} is not a SiteInsight database; move it away or use another folder."
         )
     if version > FORMAT_VERSION:
         raise SiteInsightError(
             f"{path} has the newer format {version}, and this SiteInsight reads up to "
-            f"{FORMAT_VERSION}; upgrade SiteInsight or choose another output_dir."
+            f"{FORMAT_VERSION}; upgrade SiteInsight or use another folder."
         )
 
 
 def _damaged(path: Path, cause: str) -> SiteInsightError:
     return SiteInsightError(
-        f"{path} is damaged ({cause}); restore it from a backup or choose another output_dir."
+        f"{path} is damaged ({cause}); restore it from a backup or use another folder."
     )
 
 
