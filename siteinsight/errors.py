@@ -7,6 +7,7 @@ class ExitStatus(IntEnum):
     DONE = 0
     FAILED = 1
     BAD_USAGE = 2
+    FINDINGS = 3
     INTERRUPTED = 130
 
 

@@ -91,3 +91,15 @@ class Reading:
     thumbnails: dict[str, str] = field(default_factory=dict)
     # Scripts, but next to no text or links: a browser would build the page.
     is_script_shell: bool = False
+    # Position in `item.links` -> "footer" or "navigation".
+    link_regions: dict[int, str] = field(default_factory=dict)
+    # Positions of the links whose fragment is for a script, and names no place.
+    scripted_links: list[int] = field(default_factory=list)
+    # What a fragment can name.
+    anchors: list[str] = field(default_factory=list)
+    # URL and language of each hreflang link.
+    alternates: list[tuple[str, str]] = field(default_factory=list)
+    h1_count: int = 0
+    has_product_data: bool = False
+    text_hash: str | None = None
+    sketch: bytes | None = None

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from siteinsight.audit_options import AuditOptions
 from siteinsight.items import PAGE_TYPES, PageType
 from siteinsight.option_types import (
     AnyCase,
@@ -25,8 +26,8 @@ from siteinsight.option_types import (
 )
 
 
-class Options(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+class _CrawlOptions(BaseModel):
+    model_config = ConfigDict(defer_build=True)
 
     start_url: Annotated[StartUrls, Names(flags=("-u", "--url"))] = Field(
         default=[],
@@ -73,6 +74,9 @@ class Options(BaseModel):
     sitemaps: bool = Field(
         default=True,
         description="Read the site's own sitemaps, and last of all fetch what only they list.",
+    )
+    check_external: bool = Field(
+        default=False, description="Ask once for each link to another site, to find dead ones."
     )
     robots_unreachable: Annotated[Literal["allow", "disallow"], AnyCase] = Field(
         default="allow",
@@ -216,6 +220,10 @@ class Options(BaseModel):
     sql_reports: SqlReports = Field(
         default={}, description="File name to query, as a JSON object; each is run at the end."
     )
+
+
+class Options(AuditOptions, _CrawlOptions):
+    pass
 
 
 def names_of(option: str) -> Names:

@@ -16,6 +16,7 @@ _COMMANDS = {
     "crawl": "crawl a site and write its reports",
     "report": "write a crawl's reports again, with no network",
     "sql": "query a crawl, read-only",
+    "diff": "say what changed from one crawl to another",
     "demo": "serve the bundled sample site and crawl it",
 }
 

@@ -1,7 +1,7 @@
 """The crawl's options as command-line flags."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import Any
 
@@ -12,7 +12,10 @@ _YES_OR_NO = {"true", "false", "yes", "no", "on", "off", "1", "0"}
 
 
 def parse_with_options(parser: argparse.ArgumentParser, words: Sequence[str]) -> argparse.Namespace:
-    _add_option_flags(parser)
+    add_option_flags(parser, Options.model_fields)
+    parser.add_argument(
+        "-s", "--set", action="append", default=[], metavar="NAME=VALUE", help="a Scrapy setting"
+    )
     arguments, unknown = parser.parse_known_args(_with_switch_values(words))
     if flag := next((word.partition("=")[0] for word in unknown if word.startswith("-")), None):
         known = [known for name in Options.model_fields for known in _all_flags(name)]
@@ -23,8 +26,9 @@ def parse_with_options(parser: argparse.ArgumentParser, words: Sequence[str]) ->
     return arguments
 
 
-def _add_option_flags(parser: argparse.ArgumentParser) -> None:
-    for name, field in Options.model_fields.items():
+def add_option_flags(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
+    for name in names:
+        field = Options.model_fields[name]
         parser.add_argument(
             *_all_flags(name),
             dest=name,
@@ -32,9 +36,6 @@ def _add_option_flags(parser: argparse.ArgumentParser) -> None:
             metavar="[BOOL]" if field.annotation is bool else "VALUE",
             help=(field.description or "").replace("%", "%%").replace("`", ""),
         )
-    parser.add_argument(
-        "-s", "--set", action="append", default=[], metavar="NAME=VALUE", help="a Scrapy setting"
-    )
 
 
 def _all_flags(option: str) -> list[str]:

@@ -1,13 +1,12 @@
 """`siteinsight sql`."""
 
-import os
 import sqlite3
-import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
+from siteinsight.cli.terminal import standard_output
 from siteinsight.errors import ExitStatus, OptionError, SiteInsightError
 from siteinsight.reports.sql_reports import WRITERS
 from siteinsight.store.database import open_read_only
@@ -37,7 +36,6 @@ def _print_result(database: Path, sql: str, format_name: str) -> None:
     with (
         closing(open_read_only(database)) as db,
         run_query(db, sql) as (columns, rows),
-        # Not `sys.stdout` itself: its encoding and line ends vary with the platform.
-        os.fdopen(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as out,
+        standard_output() as out,
     ):
         WRITERS[format_name](out, columns, rows)

@@ -36,6 +36,8 @@ class Command(crawl.Command):
         except SiteInsightError as error:
             self._tell(plain(str(error)))
             self.exitcode = error.exit_status
+        if self.exitcode == ExitStatus.FINDINGS:
+            self._tell("\n".join(map(plain, run_of(crawler).objections)))
 
     def _show_our_log_lines_only(self) -> None:
         """Unless the user has chosen a log level."""
@@ -66,4 +68,4 @@ def _exit_status(task: asyncio.Task[None], crawler: Crawler) -> ExitStatus:
         return ExitStatus.INTERRUPTED
     if facts.failure:
         raise SiteInsightError(facts.failure)
-    return ExitStatus.DONE
+    return ExitStatus.FINDINGS if run_of(crawler).objections else ExitStatus.DONE

@@ -1,49 +1,63 @@
 """The link extractor of the spider's rule: it takes its links from the page as already read."""
 
-from collections import Counter
+from dataclasses import dataclass, field
 
 from scrapy.http import Response
 
 from siteinsight.crawling.run import OpenPage
 from siteinsight.store.frontier import Edge
-from siteinsight.urls import url_key, without_fragment
+from siteinsight.urls import url_key
 
 _MAX_TEXT = 200
 # `data:` and `javascript:` links can run to megabytes; their start is enough to record.
 _MAX_RECORDED_URL = 8192
 
 
+@dataclass(slots=True)
+class _Links:
+    """Those met so far to one URL."""
+
+    linked_as: str
+    region: str | None = None
+    times: int = 0
+    is_followed: bool = False
+    text: str | None = None
+    fragments: dict[str, None] = field(default_factory=dict)
+
+
 class PageLinkExtractor:
     def extract_links(self, response: Response) -> list[Edge]:
         page: OpenPage = response.meta.pop("page")
-        item = page.reading.item
+        reading, item = page.reading, page.reading.item
         page_is_nofollow = "nofollow" in item.robots
         images = {url_key(image["url"]) for image in item.images}
+        scripted = set(reading.scripted_links)
 
-        times: Counter[str] = Counter()
-        first: dict[str, tuple[str, str | None]] = {}
-        followed: set[str] = set()
-        for link in item.links:
-            url = without_fragment(link["url"])[:_MAX_RECORDED_URL]
-            key = url_key(url)
-            times[key] += 1
-            if key not in first or not first[key][1]:
-                first[key] = (first[key][0] if key in first else url, link["text"])
-            if not page_is_nofollow and not (link["rel"] and "nofollow" in link["rel"]):
-                followed.add(key)
-        for written in page.reading.invalid_urls:
+        by_key: dict[str, _Links] = {}
+        for position, link in enumerate(item.links):
+            url, _, fragment = link["url"][:_MAX_RECORDED_URL].partition("#")
+            key, region = url_key(url), reading.link_regions.get(position)
+            links = by_key.get(key) or by_key.setdefault(key, _Links(url, region))
+            links.times += 1
+            links.text = links.text or link["text"]
+            links.region = region and links.region
+            links.is_followed |= not (page_is_nofollow or "nofollow" in (link["rel"] or ""))
+            if fragment and link["internal"] and position not in scripted:
+                links.fragments[fragment] = None
+        for written in reading.invalid_urls:
             key = written[:_MAX_RECORDED_URL]
-            times[key] += 1
-            first.setdefault(key, (key, None))
+            by_key.setdefault(key, _Links(key)).times += 1
         return [
             Edge(
                 page.entry.id,
                 key,
-                url,
-                times[key],
-                key not in followed,
-                text and text[:_MAX_TEXT],
+                links.linked_as,
+                links.times,
+                not links.is_followed,
+                links.text and links.text[:_MAX_TEXT],
                 key in images,
+                links.region,
+                "\n".join(links.fragments) or None,
             )
-            for key, (url, text) in first.items()
+            for key, links in by_key.items()
         ]

@@ -35,6 +35,7 @@ async def fetch(
     refusal: Callable[[str], Verdict | None] = scheme_refusal,
     headers: dict[str, str] | None = None,
     follow: bool = True,
+    method: str = "GET",
     **meta: Any,
 ) -> Response:
     """The response at the end of any redirects. `refusal` is asked at every hop."""
@@ -44,7 +45,12 @@ async def fetch(
             outcome, detail = verdict
             raise Refused(outcome, f"redirects to {url}: {detail}" if hop else detail)
         request = build_request(
-            crawler, url, {"allow_offsite": True, **meta}, headers=headers, callback=NO_CALLBACK
+            crawler,
+            url,
+            {"allow_offsite": True, **meta},
+            method=method,
+            headers=headers,
+            callback=NO_CALLBACK,
         )
         response = await crawler.engine.download_async(request)
         location = redirect_target(response)

@@ -48,6 +48,8 @@ class PoliteDownloadHandler(HTTP11DownloadHandler):
         self._run.pace(request.url).restart_gap()
 
     def _stop_at_headers(self, headers: Headers, body_length: int | str, request: Request) -> None:
+        if request.meta.get("status_is_enough") and request.method != "HEAD":
+            raise StopDownload(fail=False)
         is_sized = isinstance(body_length, int)
         if isinstance(body_length, int) and body_length <= _WORTH_DRAINING:
             return

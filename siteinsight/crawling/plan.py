@@ -57,7 +57,8 @@ def plan_crawl(options: Options, settings: BaseSettings) -> Plan:
         limits={name: getattr(options, name) for name in _LIMITS}
         | {name: settings.getfloat(name) or None for name in _SCRAPY_LIMITS},
         sites=sorted({site_of(key) for key in keys}),
-        report_options=options.model_dump(mode="json", include=_REPORT_OPTIONS),
+        report_options=options.model_dump(mode="json", include=_REPORT_OPTIONS)
+        | options.to_store(),
     )
     root = options.output_dir
     where = Locations(options.database or root / DATABASE_NAME, root, options.report_dir or root)

@@ -12,6 +12,7 @@ from time import monotonic
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
+from siteinsight.analysis.gate import Gate
 from siteinsight.crawling.failures import Abandoned, verdict_of_error
 from siteinsight.crawling.limits import CrawlState, Limits, load_stop_function
 from siteinsight.crawling.pacing import HostPace
@@ -52,6 +53,8 @@ class CrawlRun:
         plan = plan_crawl(options, crawler.settings)
         self.starts = plan.starts
         self._stop_when = load_stop_function(options.stop_when) if options.stop_when else None
+        self.gate = Gate(options)
+        self.objections: list[str] = []
         self.output = OutputFolder(plan.where, plan.facts, plan.reports, fresh=options.fresh)
         self.facts = self.output.facts
         self.policy = FetchPolicy(

@@ -48,7 +48,7 @@ class SiteGraphExtension:
     def response_received(self, response: Response, request: Request) -> None:
         if (url_id := request.meta.get("url_id")) is None:
             return
-        is_whole = "download_stopped" not in response.flags
+        is_whole = "download_stopped" not in response.flags and request.method != "HEAD"
         length = header(response.headers, "Content-Length") or ""
         latency = request.meta.get("download_latency")
         with self._run.storing():
@@ -103,10 +103,11 @@ class SiteGraphExtension:
             self._settle_ending(reason)
             run.commit()
             run.output.pages.settle_collisions()
-            write_reports(run.output.db, run.output.where.reports)
+            write_reports(run.output.db, run.output.where.reports, run.output.where)
             run.facts.reported = True
             run.commit()
             summary = summary_lines(run.output.db)
+            run.objections = run.gate.objections(run.output.db)
         run.output.close()
         self._crawler.signals.send_catch_log(crawl_ended, summary=summary)
 

@@ -38,7 +38,7 @@ class BackOffMiddleware:
         pause = pace.back_off(_retry_after(response), run.options.max_pause)
         if pause >= _PAUSE_WORTH_TELLING:
             logger.info("%s answered %d; pausing for %.0f s.", host, response.status, pause)
-        if "url_id" in request.meta:
+        if "url_id" in request.meta and not request.meta.get("status_is_enough"):
             run.note(f"{host} asked for fewer requests, so the crawl slowed down.", logging.INFO)
         left = request.meta.get("throttle_retries", _RETRIES)
         if not left:

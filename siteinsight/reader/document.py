@@ -15,6 +15,7 @@ class Document:
     """Select with `:is(a, b)`: a plain selector list yields a node once for each match."""
 
     def __init__(self, url: str, body: bytes, content_type: str | None) -> None:
+        self.given_url = url
         self.url = urls.resolve(url) or url
         self._encoding, self._html = html_to_unicode(content_type, body, url=self.url)
         check_complexity(self._html)

@@ -1,6 +1,7 @@
 """Every link on a page, in page order."""
 
 from itertools import islice
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
@@ -15,14 +16,30 @@ MAX_LINKS = 100_000
 _MAX_LINK_CHARACTERS = 40_000_000
 _MAX_LABEL_ELEMENTS = 50
 _LINKS = ":is(a[href], area[href], frame[src], iframe[src])"
+_REGIONS = (
+    ':is(nav, body > header, body > * > header, [role="navigation"], [role="banner"], #header,'
+    ' footer, [role="contentinfo"], #footer, .footer, .site-footer)'
+)
+_MAX_REGIONS = 40
+_SCRIPT_HOOKS = ("data-", "on", "aria-controls", "aria-expanded", "role")
 
 
-def read_links(document: Document) -> list[Link]:
+class PageLinks(NamedTuple):
+    """See `Reading` for the last two."""
+
+    links: list[Link]
+    regions: dict[int, str]
+    scripted: list[int]
+
+
+def read_links(document: Document) -> PageLinks:
     nodes = document.tree.css(_LINKS)
     if len(nodes) > MAX_LINKS:
         raise PageTooComplex(f"The page has over {MAX_LINKS:,} links; split it into smaller pages.")
     own_prefixes = _site_prefixes(document.url)
     links: list[Link] = []
+    regions, scripted = {}, []
+    region_of = _regions_of_links(document)
     characters = 0
     for node in nodes:
         attributes = node.attributes
@@ -39,6 +56,10 @@ def read_links(document: Document) -> list[Link]:
             text = clean_text(raw_text) or _image_label(node)
         if url := document.resolve(reference):
             rel = attributes.get("rel")
+            if region := region_of.get(node.mem_id):
+                regions[len(links)] = region
+            if "#" in reference and any(name.startswith(_SCRIPT_HOOKS) for name in attributes):
+                scripted.append(len(links))
             links.append(
                 {
                     "url": url,
@@ -47,7 +68,24 @@ def read_links(document: Document) -> list[Link]:
                     "internal": url.startswith(own_prefixes),
                 }
             )
-    return links
+    return PageLinks(links, regions, scripted)
+
+
+def read_anchors(document: Document) -> list[str]:
+    """HTML, "find a potential indicated element": any id, or the name of an `<a>`."""
+    names = [node.id for node in document.tree.css("[id]")]
+    names += [node.attrs.get("name") for node in document.tree.css("a[name]")]
+    return [name for name in dict.fromkeys(names) if name and "\n" not in name]
+
+
+def _regions_of_links(document: Document) -> dict[int, str]:
+    regions: dict[int, str] = {}
+    for node in document.tree.css(_REGIONS)[:_MAX_REGIONS]:
+        names = f"{node.tag} {node.attributes}"
+        region = "footer" if "footer" in names or "contentinfo" in names else "navigation"
+        for link in node.css("a"):
+            regions.setdefault(link.mem_id, region)
+    return regions
 
 
 def _site_prefixes(page_url: str) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from siteinsight.reader.text import clean_text, text_of
 from siteinsight.urls import url_key
 
 _PROMPT_SECONDS = 1
+_MAX_ALTERNATES = 1_000
 _REFRESH = re.compile(
     r"\s*(\d+\.?\d*|\.\d+)[\d.]*(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(.*)", re.I | re.S
 )
@@ -64,3 +65,14 @@ def _prompt_target(tree: LexborHTMLParser) -> str | None:
                 target = target[1:].partition(target[0])[0]
             return target if float(seconds) <= _PROMPT_SECONDS else None
     return None
+
+
+def read_alternates(document: Document) -> list[tuple[str, str]]:
+    nodes = document.tree.css('link[rel~="alternate" i][hreflang][href]')[:_MAX_ALTERNATES]
+    return [
+        (url, attribute(node, "hreflang").strip().lower())
+        for node in nodes
+        # A feed may carry hreflang too.
+        if "html" in (attribute(node, "type") or "html")
+        and (url := document.resolve_resource(attribute(node, "href")))
+    ]

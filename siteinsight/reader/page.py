@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from siteinsight.items import PAGE_TYPES, PageItem, PageType, Reading
-from siteinsight.reader import metadata
+from siteinsight.reader import fingerprint, metadata
 from siteinsight.reader.article import read_article
 from siteinsight.reader.assets import read_assets
 from siteinsight.reader.classifier import classify
 from siteinsight.reader.document import Document
 from siteinsight.reader.images import read_images
-from siteinsight.reader.links import read_links
+from siteinsight.reader.links import read_anchors, read_links
 from siteinsight.reader.main_text import read_main_content
 from siteinsight.reader.product import read_product
 from siteinsight.reader.structured_data import read_structured_data
@@ -21,7 +21,7 @@ _SHELL_MAX_LINKS = 1
 
 def read_page(url: str, body: bytes, content_type: str | None = None) -> PageItem:
     """What the page says and what it is. The only refusal is `PageTooComplex`."""
-    return read_document(url, body, content_type).item
+    return _read(Document(url, body, content_type), PAGE_TYPES).item
 
 
 def read_document(
@@ -32,9 +32,19 @@ def read_document(
 ) -> Reading:
     """`read_page`, with what a crawl needs besides; the type is one of `page_types`."""
     document = Document(url, body, content_type)
+    anchors, alternates = read_anchors(document), metadata.read_alternates(document)
+    h1_count = len(document.tree.tags("h1"))
+    reading = _read(document, page_types)
+    reading.anchors, reading.alternates, reading.h1_count = anchors, alternates, h1_count
+    reading.text_hash = fingerprint.text_hash(reading.item.text)
+    reading.sketch = fingerprint.sketch(reading.item.text)
+    return reading
+
+
+def _read(document: Document, page_types: Sequence[PageType]) -> Reading:
     data = read_structured_data(document)
     item = PageItem(
-        url=url,
+        url=document.given_url,
         title=metadata.read_title(document),
         description=document.meta("description"),
         canonical=metadata.read_canonical(document),
@@ -50,7 +60,7 @@ def read_document(
     # Before the edges are marked, as they would only lengthen its walk.
     content = read_main_content(document)
     mark_block_edges(document.tree)
-    item.links = read_links(document)
+    item.links, link_regions, scripted_links = read_links(document)
     item.images, thumbnails = read_images(document)
     item.text, item.paragraphs, item.headings = content.text, content.paragraphs, content.headings
 
@@ -65,6 +75,9 @@ def read_document(
         refresh_url=refresh_url,
         thumbnails=thumbnails,
         is_script_shell=has_scripts and _is_nearly_empty(item),
+        link_regions=link_regions,
+        scripted_links=scripted_links,
+        has_product_data=data.has_product,
     )
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from siteinsight.analysis import analyse
+from siteinsight.analysis.comparison import record_comparison
 from siteinsight.plain_text import plain
 from siteinsight.reports.assets_txt import assets_lines
 from siteinsight.reports.graphml import write_graphml
@@ -18,6 +19,8 @@ from siteinsight.reports.sitemap_txt import sitemap_lines
 from siteinsight.reports.sitemap_xml import SITEMAP_NAME, write_sitemap_xml
 from siteinsight.reports.tables import text_file
 from siteinsight.store.facts import CrawlFacts
+from siteinsight.store.history import last_crawl_of
+from siteinsight.store.locations import Locations
 from siteinsight.store.written_files import claim_reports
 
 _Writer = Callable[[sqlite3.Connection, TextIO], None]
@@ -28,11 +31,16 @@ def report_names(report_options: Mapping[str, Any]) -> list[str]:
     return [SITEMAP_NAME, *_writers(report_options), *(report_options.get("sql_reports") or {})]
 
 
-def write_reports(db: sqlite3.Connection, folder: Path) -> None:
-    """Analyse the crawl, finished or not, and replace each of its reports in `folder`."""
-    options = CrawlFacts.load(db).report_options
+def write_reports(db: sqlite3.Connection, folder: Path, where: Locations | None = None) -> None:
+    """Analyse the crawl, finished or not, and replace each of its reports in `folder`.
+
+    With `where`, they draw on the output folder too: its history and its pictures.
+    """
+    facts = CrawlFacts.load(db)
+    options = facts.report_options
     claim_reports(db, folder, report_names(options))
     analyse(db)
+    record_comparison(db, last_crawl_of(where.output, facts) if where else None)
     folder.mkdir(parents=True, exist_ok=True)
     write_sitemap_xml(db, folder)  # First, because report.txt repeats its notes.
     for name, write in _writers(options).items():

@@ -1,10 +1,15 @@
 """Writing a saved crawl's reports again, in its own report folder or in another."""
 
 import sqlite3
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
+from siteinsight.analysis.gate import Gate
+from siteinsight.audit_options import AuditOptions
 from siteinsight.errors import SiteInsightError
 from siteinsight.reports import report_names, write_reports
 from siteinsight.reports.summary import summary_lines
@@ -19,15 +24,32 @@ from siteinsight.store.written_files import refuse_to_replace
 _LIST_FILE = ".siteinsight-reports"
 
 
-def rewrite_reports(database: Path, folder: Path | None) -> tuple[Path, list[str]]:
-    """Return the folder written to and the summary. The crawl's facts and queue are not changed."""
+class Rewritten(NamedTuple):
+    folder: Path
+    summary: list[str]
+    objections: list[str]
+
+
+def rewrite_reports(database: Path, folder: Path | None, options: AuditOptions) -> Rewritten:
+    """The audit options that were given replace the crawl's own. Its queue is not changed."""
+    gate = Gate(options)
     with closing(open_read_only(database)) as db:
         facts = CrawlFacts.load(db)
     where = Locations.of(database, facts)
+
+    def write(db: sqlite3.Connection, into: Path, shown: Path) -> Rewritten:
+        current = CrawlFacts.load(db)
+        current.report_options |= options.to_store(exclude_unset=True)
+        current.save(db)
+        write_reports(db, into, replace(where, reports=shown))
+        return Rewritten(shown, summary_lines(db), gate.objections(db))
+
     if _is_in_its_folder(where) and (folder is None or folder.resolve() == where.reports):
-        return where.reports, _write_in_place(where, facts)
+        with _held(where, facts) as db:
+            return write(db, where.reports, where.reports)
     folder = folder or database.parent
-    return folder, _write_elsewhere(database, facts, folder)
+    with _copied(database, facts, folder) as (copy, drafts):
+        return write(copy, drafts, folder)
 
 
 def _is_in_its_folder(where: Locations) -> bool:
@@ -37,7 +59,8 @@ def _is_in_its_folder(where: Locations) -> bool:
     )
 
 
-def _write_in_place(where: Locations, facts: CrawlFacts) -> list[str]:
+@contextmanager
+def _held(where: Locations, facts: CrawlFacts) -> Iterator[sqlite3.Connection]:
     with ExitStack() as held:
         # No crawl runs in `history/`, and a lock file there would outlast pruning.
         if facts.history_name != where.output.name:
@@ -50,12 +73,14 @@ def _write_in_place(where: Locations, facts: CrawlFacts) -> list[str]:
                 ) from None
         db = open_database(where.database)
         held.callback(close_database, db)
-        write_reports(db, where.reports)
-        return summary_lines(db)
+        yield db
 
 
-def _write_elsewhere(database: Path, facts: CrawlFacts, folder: Path) -> list[str]:
-    """Work on a copy, since the analysis writes and the crawl may be running or read-only."""
+@contextmanager
+def _copied(
+    database: Path, facts: CrawlFacts, folder: Path
+) -> Iterator[tuple[sqlite3.Connection, Path]]:
+    """A copy, as the crawl may be running or read-only, and a place for drafts of `folder`."""
     listing = folder / _LIST_FILE
     ours = listing.read_text(encoding="utf-8").splitlines() if listing.exists() else []
     refuse_to_replace(folder, report_names(facts.report_options), ours)
@@ -67,7 +92,7 @@ def _write_elsewhere(database: Path, facts: CrawlFacts, folder: Path) -> list[st
     ):
         db.backup(copy)
         drafts = Path(work, "reports")
-        write_reports(copy, drafts)
+        yield copy, drafts
         names = {draft.name for draft in drafts.iterdir()}
         refuse_to_replace(folder, names, ours)
         for stale in {path.name for path in folder.iterdir()}.intersection(ours) - names:
@@ -75,4 +100,3 @@ def _write_elsewhere(database: Path, facts: CrawlFacts, folder: Path) -> list[st
         listing.write_text("".join(f"{name}\n" for name in sorted(names)), encoding="utf-8")
         for name in names:
             (drafts / name).replace(folder / name)
-        return summary_lines(copy)

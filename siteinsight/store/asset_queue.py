@@ -1,7 +1,9 @@
-"""The assets still to be checked, and what stylesheets were found to pull in."""
+"""The assets and external links still to be checked, and what the checks found."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
+
+from siteinsight.store.outcomes import Verdict
 
 _BATCH = 1_000
 
@@ -40,3 +42,17 @@ def follow_imports(db: sqlite3.Connection) -> None:
         " JOIN pulled_in b ON b.sheet_id = a.url_id WHERE b.url_id != a.sheet_id"
     ).rowcount:
         pass
+
+
+def unchecked_external_links(db: sqlite3.Connection) -> list[tuple[int, str]]:
+    return db.execute(
+        "SELECT id, coalesce(linked_as, url) FROM url WHERE outcome = 'external'"
+        " AND id IN (SELECT to_id FROM link UNION ALL SELECT target_id FROM url)"
+        " AND id NOT IN (SELECT url_id FROM external_check)"
+        " AND id NOT IN (SELECT url_id FROM resource WHERE outcome = 'image') ORDER BY url"
+    ).fetchall()
+
+
+def add_external_check(db: sqlite3.Connection, url_id: int, verdict: Verdict) -> None:
+    db.execute("REPLACE INTO external_check VALUES (?, ?, ?)", (url_id, *verdict))
+    db.execute("UPDATE url SET detail = detail || '; ' || ? WHERE id = ?", (verdict[1], url_id))

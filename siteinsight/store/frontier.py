@@ -31,6 +31,8 @@ class Edge(NamedTuple):
     nofollow: bool
     text: str | None
     is_image: bool
+    region: str | None = None
+    fragments: str | None = None
 
 
 class Frontier:
@@ -48,14 +50,19 @@ class Frontier:
     def add_links(self, edges: Sequence[Edge]) -> None:
         """Record one document's links, and queue the URLs that are new and allowed."""
         rows = [
-            (e.source_id, self.url_id(e.key, e.linked_as), position, e.times, e.nofollow, e.text)
+            (
+                e.source_id,
+                self.url_id(e.key, e.linked_as),
+                position,
+                e.times,
+                e.nofollow,
+                e.text,
+                e.region,
+                e.fragments,
+            )
             for position, e in enumerate(edges)
         ]
-        self._db.executemany(
-            "REPLACE INTO link (from_id, to_id, position, count, nofollow, text)"
-            " VALUES (?, ?, ?, ?, ?, ?)",
-            rows,
-        )
+        self._db.executemany("REPLACE INTO link VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
         if edges:
             self._paths.spread([edges[0].source_id], {e.key for e in edges if e.is_image})
 
@@ -68,6 +75,16 @@ class Frontier:
         elif row.outcome is None:
             verdict = Outcome.SITEMAP_ONLY, "only the sitemap lists it, and a limit cut the crawl"
             self.settle(row.id, *(self._policy.refusal(row.key) or verdict))
+
+    def add_named_pages(self) -> bool:
+        """Queue what only a canonical or hreflang link names. False if there was none."""
+        named = self._db.execute(
+            "SELECT id FROM url WHERE outcome IS NULL AND id IN"
+            " (SELECT canonical_id FROM page UNION ALL SELECT url_id FROM alternate) ORDER BY url"
+        ).fetchall()
+        for (url_id,) in named:
+            self._paths.reach(self._paths.row(url_id), NO_CLICK_PATH, 0, Lane.LINKED)
+        return bool(named)
 
     def add_redirect(self, entry: Entry, location: str) -> None:
         location = without_fragment(location)

@@ -72,6 +72,16 @@ def earlier_crawls(root: Path) -> list[Path]:
     return sorted(crawls)
 
 
+def last_crawl_of(root: Path, facts: CrawlFacts) -> Path | None:
+    """The database of the newest crawl in `history/` that stored pages of the same site."""
+    for folder in reversed(earlier_crawls(root)):
+        with closing(open_read_only(folder / DATABASE_NAME)) as db:
+            earlier = CrawlFacts.load(db)
+            if earlier.sites == facts.sites and db.execute("SELECT 1 FROM page").fetchone():
+                return folder / DATABASE_NAME
+    return None
+
+
 def _other_files(where: Locations, db: sqlite3.Connection) -> Iterator[tuple[Path, str]]:
     """Our reports and raw copies. A subfolder that the caller has emptied is removed."""
     for folder, names in (

@@ -10,8 +10,9 @@ from siteinsight.items import PageItem, Reading
 from siteinsight.store.frontier import Frontier
 from siteinsight.store.outcomes import Outcome
 from siteinsight.store.page_folders import PageFolder
-from siteinsight.urls import url_key
+from siteinsight.urls import is_web_url, url_key, without_fragment
 
+_SMALLEST_PICTURE = 100
 _DETAIL_COLUMNS = ("price", "currency", "sku", "brand", "availability", "author", "published")
 
 
@@ -59,6 +60,7 @@ class Records:
     ) -> None:
         item = reading.item
         details: dict[str, object] = {**(item.product or {}), **(item.article or {})}
+        canonical = item.canonical or ""
         columns = {
             "url_id": url_id,
             "type": item.type,
@@ -73,6 +75,9 @@ class Records:
             "script_shell": reading.is_script_shell,
             **{name: details.get(name) for name in _DETAIL_COLUMNS},
             "last_modified": last_modified,
+            "canonical_id": self._id_of(canonical) if is_web_url(canonical) else None,
+            "h1_count": reading.h1_count,
+            "has_product_data": reading.has_product_data,
             "body_hash": body_hash,
             "folder": folder.path,
             "folder_key": folder.key,
@@ -80,19 +85,27 @@ class Records:
         self._db.execute(
             f"INSERT INTO page ({', '.join(columns)}) VALUES (:{', :'.join(columns)})", columns
         )
+        self._db.execute(
+            "INSERT INTO page_text VALUES (?, ?, ?, ?, ?)",
+            (url_id, reading.text_hash, reading.sketch, _picture(item), "\n".join(reading.anchors)),
+        )
+        without_alt = {image["url"] for image in item.images if image["alt"] is None}
         self._db.executemany(
-            "INSERT OR IGNORE INTO asset (page_id, url_id, kind) VALUES (?, ?, ?)",
+            "INSERT OR IGNORE INTO asset VALUES (?, ?, ?, ?)",
             [
-                (url_id, self._frontier.url_id(url_key(url), url), kind)
+                (url_id, self._id_of(url), kind, kind == "image" and url in without_alt)
                 for kind, url in _assets(item)
             ],
+        )
+        self._db.executemany(
+            "INSERT OR IGNORE INTO alternate VALUES (?, ?, ?)",
+            [(url_id, self._id_of(url), language) for url, language in reading.alternates],
         )
         self._frontier.settle(url_id, Outcome.PAGE, f"stored as {item.type}")
         self.pages += 1
 
     def remove_page(self, url_id: int) -> None:
-        self._db.execute("DELETE FROM page WHERE url_id = ?", (url_id,))
-        self._db.execute("DELETE FROM asset WHERE page_id = ?", (url_id,))
+        forget_page(self._db, url_id)
         self.pages -= 1
 
     def a_page_on(self, origin: str) -> str | None:
@@ -112,6 +125,25 @@ class Records:
             "SELECT outcome, detail, file, width, height FROM resource WHERE url_id = ?", (url_id,)
         ).fetchone()
         return ResourceResult(Outcome(row[0]), *row[1:]) if row else None
+
+    def _id_of(self, url: str) -> int:
+        return self._frontier.url_id(url_key(url), without_fragment(url))
+
+
+def forget_page(db: sqlite3.Connection, url_id: int) -> None:
+    db.execute("DELETE FROM page WHERE url_id = ?", (url_id,))
+    for table in ("page_text", "asset", "alternate"):
+        db.execute(f"DELETE FROM {table} WHERE page_id = ?", (url_id,))
+
+
+def _picture(item: PageItem) -> str | None:
+    """The first saved image that is no logo, icon or strip."""
+    for image in item.images:
+        shorter, longer = sorted((image.get("width") or 0, image.get("height") or 0))
+        is_logo = "logo" in image.get("path", "").lower()
+        if shorter >= _SMALLEST_PICTURE and longer < 3 * shorter and not is_logo:
+            return image["path"]
+    return None
 
 
 def _assets(item: PageItem) -> Iterator[tuple[str, str]]:

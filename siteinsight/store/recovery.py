@@ -5,6 +5,7 @@ from pathlib import Path
 
 from siteinsight.store.output import OutputFolder
 from siteinsight.store.page_folders import CONTENT_FILE, remove_page
+from siteinsight.store.records import forget_page
 
 
 def recover(output: OutputFolder) -> None:
@@ -48,8 +49,7 @@ def _forget_pages_short_of_images(output: OutputFolder) -> None:
 
 
 def _requeue_page(db: sqlite3.Connection, url_id: int) -> None:
-    db.execute("DELETE FROM page WHERE url_id = ?", (url_id,))
-    db.execute("DELETE FROM asset WHERE page_id = ?", (url_id,))
+    forget_page(db, url_id)
     db.execute("UPDATE url SET outcome = 'queued' WHERE id = ?", (url_id,))
 
 

@@ -60,6 +60,9 @@ CREATE TABLE page (
     author TEXT,
     published TEXT,
     last_modified TEXT,                  -- the Last-Modified header, as UTC ISO 8601
+    canonical_id INTEGER,
+    h1_count INTEGER NOT NULL DEFAULT 0,
+    has_product_data INTEGER NOT NULL DEFAULT 0,
     body_hash TEXT NOT NULL,
     folder TEXT NOT NULL,                -- relative to the output folder, with forward slashes
     folder_key TEXT NOT NULL,            -- equal for pages whose plain folder names collide
@@ -70,6 +73,23 @@ CREATE TABLE page (
 );
 CREATE INDEX page_folder ON page (folder_key);
 
+-- Apart from `page`, which is scanned often and so is kept narrow.
+CREATE TABLE page_text (
+    page_id INTEGER PRIMARY KEY,
+    text_hash TEXT,                      -- of the main text; NULL if there is none
+    sketch BLOB,                         -- see `reader.fingerprint`
+    picture TEXT,                        -- a saved image to show for it, relative to its folder
+    anchors TEXT                         -- what a #fragment can name there, one a line
+);
+
+-- A page's hreflang links.
+CREATE TABLE alternate (
+    page_id INTEGER NOT NULL,
+    url_id INTEGER NOT NULL,
+    language TEXT NOT NULL,
+    PRIMARY KEY (page_id, url_id, language)
+) WITHOUT ROWID;
+
 -- One row for all the links from one document to one URL. It is written when the document is
 -- read, so `from_id` may not (yet) be a stored page.
 CREATE TABLE link (
@@ -79,6 +99,8 @@ CREATE TABLE link (
     count INTEGER NOT NULL,
     nofollow INTEGER NOT NULL,           -- 1 only if each of them is nofollow
     text TEXT,
+    region TEXT,                         -- 'footer' or 'navigation', if they are all there
+    fragments TEXT,                      -- those meant to name a place, as written, one a line
     PRIMARY KEY (from_id, to_id)
 ) WITHOUT ROWID;
 
@@ -87,6 +109,7 @@ CREATE TABLE asset (
     page_id INTEGER NOT NULL,
     url_id INTEGER NOT NULL,
     kind TEXT NOT NULL,
+    lacks_alt INTEGER NOT NULL DEFAULT 0, -- an image with no alt attribute; an empty one is fine
     PRIMARY KEY (page_id, url_id, kind)
 ) WITHOUT ROWID;
 
@@ -110,6 +133,38 @@ CREATE TABLE pulled_in (
     kind TEXT NOT NULL,
     PRIMARY KEY (sheet_id, url_id)
 ) WITHOUT ROWID;
+
+-- What came of `check_external` for a link to another site. outcome is 'file' if it works.
+CREATE TABLE external_check (url_id INTEGER PRIMARY KEY, outcome TEXT NOT NULL, detail TEXT);
+
+-- Filled in by the audit: a row for each rule, and one for each cause that it found.
+CREATE TABLE rule_result (
+    rule TEXT PRIMARY KEY,
+    severity TEXT NOT NULL,
+    position INTEGER NOT NULL,           -- order of importance, from 1
+    findings INTEGER NOT NULL,
+    pages INTEGER NOT NULL,              -- distinct pages that its findings touch
+    pagerank REAL NOT NULL,              -- theirs, summed
+    skipped TEXT                         -- why it was not run
+) WITHOUT ROWID;
+CREATE TABLE finding (
+    id INTEGER PRIMARY KEY,
+    position INTEGER NOT NULL,           -- by severity, then pagerank, from 1
+    rule TEXT NOT NULL,
+    severity TEXT NOT NULL,
+    url TEXT NOT NULL,                   -- with the rule, this names the cause from crawl to crawl
+    detail TEXT NOT NULL,
+    pages INTEGER NOT NULL,
+    pagerank REAL NOT NULL
+);
+CREATE TABLE finding_page (
+    finding_id INTEGER NOT NULL,
+    page_id INTEGER NOT NULL,
+    PRIMARY KEY (finding_id, page_id)
+) WITHOUT ROWID;
+
+-- At most one row: a `Comparison` with the last crawl of this site, as JSON, its lists cut short.
+CREATE TABLE comparison (changes TEXT NOT NULL);
 
 -- Files beside the pages' folders that we wrote. place: 'reports' or 'output', the folder.
 CREATE TABLE written_file (place TEXT, name TEXT, PRIMARY KEY (place, name)) WITHOUT ROWID;
@@ -147,3 +202,10 @@ UNION ALL
 SELECT p.url, u.url, c.kind, s.url
 FROM asset a JOIN pulled_in c ON c.sheet_id = a.url_id AND a.kind = 'stylesheet'
 JOIN url p ON p.id = a.page_id JOIN url u ON u.id = c.url_id JOIN url s ON s.id = a.url_id;
+
+CREATE VIEW findings AS
+SELECT rule, severity, url, detail, pages, pagerank FROM finding ORDER BY position;
+
+CREATE VIEW finding_pages AS
+SELECT f.rule, f.severity, f.url, u.url AS page_url
+FROM finding f JOIN finding_page p ON p.finding_id = f.id JOIN url u ON u.id = p.page_id;

@@ -1,0 +1,37 @@
+"""`siteinsight diff`."""
+
+import json
+import sqlite3
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from siteinsight.analysis.comparison import compare
+from siteinsight.cli.terminal import standard_output
+from siteinsight.errors import ExitStatus, SiteInsightError
+from siteinsight.plain_text import plain
+from siteinsight.reports.changes import comparison_lines
+from siteinsight.store.locations import find_database
+
+
+def run(parser: ArgumentParser, words: Sequence[str]) -> int:
+    parser.add_argument("old", type=Path, metavar="OLD_DIR", help="an output folder or a crawl.db")
+    parser.add_argument("new", type=Path, metavar="NEW_DIR", help="the later crawl")
+    parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
+    parser.add_argument(
+        "--json", dest="format", action="store_const", const="json", help="short for --format json"
+    )
+    arguments = parser.parse_args(words)
+    try:
+        comparison = compare(find_database(arguments.old), find_database(arguments.new))
+    except (OSError, sqlite3.Error) as error:
+        raise SiteInsightError(
+            f"Cannot compare the crawls ({error}); check the files and the free disk space."
+        ) from error
+    with suppress(BrokenPipeError), standard_output() as out:
+        if arguments.format == "json":
+            print(json.dumps(comparison, indent=2), file=out)
+        else:
+            out.writelines(f"{plain(line)}\n" for line in comparison_lines(comparison))
+    return ExitStatus.DONE
