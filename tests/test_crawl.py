@@ -163,7 +163,7 @@ def test_a_terminal_gets_a_live_line_and_a_summary(serve, tmp_path):
                 shown += stream.read(4096)
     assert process.returncode == 0
     assert b"0 pages, 0 queued, 0 images, 0 errors" in shown
-    assert b"Report: output/report.txt" in shown
+    assert b"Report: output/report.html" in shown
     assert b"INFO" not in shown
 
 

@@ -41,7 +41,7 @@ def run(parser: ArgumentParser, words: Sequence[str]) -> int:
             f"Cannot write the reports of {arguments.crawl} ({error}); "
             "free some space, or give a writable folder with --report-dir."
         ) from error
-    print(*summary, plain(f"Report: {folder / 'report.txt'}"), sep="\n")
+    print(*summary, plain(f"Report: {folder / 'report.html'}"), sep="\n")
     for line in objections:
         print(plain(line), file=sys.stderr)
     return ExitStatus.FINDINGS if objections else ExitStatus.DONE

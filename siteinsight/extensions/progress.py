@@ -77,7 +77,7 @@ class ProgressExtension:
             return  # The command tells the cause, and nothing should distract from it.
         for line in summary:
             logger.info("%s", line)
-        logger.info("Report: %s", plain(str(run.output.where.reports / "report.txt")))
+        logger.info("Report: %s", plain(str(run.output.where.reports / "report.html")))
 
     async def _log(self) -> None:
         while self._log_seconds:
