@@ -1,0 +1,32 @@
+"""What the first screen says of the crawl as a whole."""
+
+import sqlite3
+from typing import Any
+
+from siteinsight.analysis import totals
+from siteinsight.analysis.comparison import home_prefix
+from siteinsight.reports.html.catalogue import clipped
+from siteinsight.reports.lone_page import why_one_page
+from siteinsight.reports.wording import duration, how_it_ended
+from siteinsight.store.facts import CrawlFacts, notes
+from siteinsight.store.outcomes import Ending
+
+
+def overview(db: sqlite3.Connection) -> dict[str, Any]:
+    facts = CrawlFacts.load(db)
+    types = totals.pages_by_type(db)
+    home = home_prefix(db)
+    start = home or next(iter(facts.start_urls), "A list of URLs")
+    return {
+        "home": home,
+        "site": clipped(start.split("://", 1)[-1].rstrip("/")),
+        "start_urls": facts.start_urls,
+        "started": facts.started_at[:16].replace("T", " "),
+        "run_time": duration(facts.seconds),
+        "is_complete": facts.ending == Ending.FINISHED,
+        "ending": " ".join([how_it_ended(facts), *why_one_page(db, facts)]),
+        "notes": notes(db),
+        "types": types,
+        "page_count": sum(types.values()),
+        "image_count": totals.images_saved(db),
+    }

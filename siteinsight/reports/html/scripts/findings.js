@@ -1,0 +1,34 @@
+function drawCause({ url, detail, count, pages }) {
+  const summary = element("summary", {}, element("code", {}, shortUrl(url)), quiet(detail));
+  const cause = element("details", { className: "cause" }, summary);
+  return onFirstOpening(cause, () => {
+    const entries = pages.map((id) => item(pageLink(id), quiet(shortUrl(pageOf(id).url))));
+    if (!pages.some((id) => pageOf(id).url === url)) {
+      entries.unshift(item(link(url, readable(url)), count && quiet(counted(count, "page") + " affected:")));
+    }
+    if (count > pages.length) {
+      const place = "the finding_pages view of crawl.db has them all";
+      const text = `Showing the top ${pages.length} of ${grouped(count)} pages; ${place}.`;
+      entries.push(element("li", { className: "cut" }, text));
+    }
+    cause.append(element("ul", {}, ...entries));
+  });
+}
+
+for (const rule of document.querySelectorAll("[data-rule]")) {
+  onFirstOpening(rule, () => {
+    const causes = rule.querySelector(".causes");
+    causes.after(inParts(causes, data.findings[rule.dataset.rule], 15, drawCause));
+    if (causes.children.length === 1) causes.firstChild.open = true;
+  });
+}
+
+function openRule(hash) {
+  const rule = document.getElementById(hash.slice(1));
+  if (rule?.dataset.rule) rule.open = true;
+}
+
+for (const anchor of document.querySelectorAll("#first a")) {
+  anchor.onclick = () => openRule(anchor.hash);
+}
+openRule(location.hash);
