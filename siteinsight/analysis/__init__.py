@@ -7,6 +7,8 @@ from siteinsight.analysis.landings import resolve_landings
 # Built here, in one sort each, because keeping them up would slow the crawl's writes.
 _INDEXES = (
     "link_target ON link (to_id)",
+    "link_fragments ON link (to_id, fragments) WHERE fragments IS NOT NULL",
+    "pulled_in_url ON pulled_in (url_id)",
     "asset_url ON asset (url_id)",
     "landing_final ON landing (final_id)",
     "page_parent ON page (parent_id)",

@@ -8,13 +8,17 @@ from typing import NamedTuple
 
 from siteinsight.store.outcomes import Outcome
 
+# Cloudflare rewrites these in the browser, so what they answer a crawler says nothing.
+CDN_LINK = "*/cdn-cgi/*"
+
 # A URL can fail as a link's target, as an image, or as both; it has one row here either way.
-_FAULTS = """
+FAULTS = f"""
 WITH wanted AS (SELECT value FROM json_each(:outcomes))
-SELECT u.id, u.url, u.outcome, u.detail, 1 FROM url u WHERE u.outcome IN wanted
+SELECT u.id, u.url, u.outcome, u.detail, 1 FROM url u
+WHERE u.outcome IN wanted AND u.url NOT GLOB '{CDN_LINK}'
 UNION ALL
 SELECT u.id, u.url, i.outcome, i.detail, 0 FROM resource i JOIN url u ON u.id = i.url_id
-WHERE i.outcome IN wanted AND coalesce(u.outcome, '') NOT IN wanted
+WHERE i.outcome IN wanted AND coalesce(u.outcome, '') NOT IN wanted AND u.url NOT GLOB '{CDN_LINK}'
 """
 
 _HOLDERS = """
@@ -26,6 +30,9 @@ WITH holder (page_id, kind, via_id) AS (
     UNION ALL
     SELECT page_id, kind, NULL FROM asset WHERE url_id = :id
     AND NOT EXISTS (SELECT 1 FROM resource WHERE url_id = :id AND outcome = 'image')
+    UNION ALL
+    SELECT a.page_id, s.kind, NULL FROM pulled_in s CROSS JOIN asset a ON a.url_id = s.sheet_id
+    WHERE s.url_id = :id
 )
 """
 
@@ -48,7 +55,7 @@ class Holder(NamedTuple):
 
 
 def count_faults(db: sqlite3.Connection, outcomes: Collection[Outcome]) -> int:
-    (count,) = db.execute(f"SELECT count(*) FROM ({_FAULTS})", _wanting(outcomes)).fetchone()
+    (count,) = db.execute(f"SELECT count(*) FROM ({FAULTS})", _wanting(outcomes)).fetchone()
     return int(count)
 
 
@@ -56,7 +63,7 @@ def worst_faults(
     db: sqlite3.Connection, outcomes: Collection[Outcome], limit: int
 ) -> list[tuple[Fault, int]]:
     """The faults on the most pages, each with its number of pages. Needs `analyse`."""
-    faults = map(Fault._make, db.execute(_FAULTS, _wanting(outcomes)))
+    faults = map(Fault._make, db.execute(FAULTS, _wanting(outcomes)))
     counted = ((fault, _count_holders(db, fault)) for fault in faults)
     return heapq.nsmallest(limit, counted, key=lambda pair: (-pair[1], pair[0].url))
 

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from siteinsight.analysis import analyse
+from siteinsight.analysis.audit import run_audit
 from siteinsight.analysis.comparison import record_comparison
 from siteinsight.plain_text import plain
 from siteinsight.reports.assets_txt import assets_lines
+from siteinsight.reports.findings import write_findings_csv
 from siteinsight.reports.graphml import write_graphml
 from siteinsight.reports.links_csv import write_links_csv
 from siteinsight.reports.page_table import write_pages_csv, write_pages_json
@@ -40,10 +42,11 @@ def write_reports(db: sqlite3.Connection, folder: Path, where: Locations | None 
     options = facts.report_options
     claim_reports(db, folder, report_names(options))
     analyse(db)
+    run_audit(db)
     record_comparison(db, last_crawl_of(where.output, facts) if where else None)
     folder.mkdir(parents=True, exist_ok=True)
     write_sitemap_xml(db, folder)  # First, because report.txt repeats its notes.
-    for name, write in _writers(options).items():
+    for name, write in _writers(options, where).items():
         with text_file(folder / name) as file:
             write(db, file)
     if queries := options.get("sql_reports"):
@@ -52,12 +55,16 @@ def write_reports(db: sqlite3.Connection, folder: Path, where: Locations | None 
         write_sql_reports(db, folder, queries)
 
 
-def _writers(report_options: Mapping[str, Any]) -> dict[str, _Writer]:
+def _writers(
+    report_options: Mapping[str, Any], where: Locations | None = None
+) -> dict[str, _Writer]:
     writers: dict[str, _Writer] = {
+        "report.html": partial(_write_html, where),
         "sitemap.txt": partial(_write_lines, sitemap_lines),
         "pagerank.txt": partial(_write_lines, pagerank_lines),
         "report.txt": partial(_write_lines, report_lines),
         "assets.txt": partial(_write_lines, assets_lines),
+        "findings.csv": write_findings_csv,
         "pages.csv": write_pages_csv,
         "pages.json": write_pages_json,
         "links.csv": write_links_csv,
@@ -65,6 +72,12 @@ def _writers(report_options: Mapping[str, Any]) -> dict[str, _Writer]:
     if report_options.get("graphml"):
         writers["graph.graphml"] = write_graphml
     return writers
+
+
+def _write_html(where: Locations | None, db: sqlite3.Connection, file: TextIO) -> None:
+    from siteinsight.reports.html import write_report_html  # Late: Jinja is slow to import.
+
+    write_report_html(db, file, where)
 
 
 def _write_lines(

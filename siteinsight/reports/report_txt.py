@@ -9,8 +9,11 @@ from collections.abc import Collection, Iterator
 from http.client import responses
 
 from siteinsight.analysis import totals
+from siteinsight.analysis.comparison import recorded_comparison
 from siteinsight.analysis.faults import count_faults, top_holders, worst_faults
 from siteinsight.reports import extremes
+from siteinsight.reports.changes import comparison_lines
+from siteinsight.reports.findings import skipped_rules, what_to_fix_first
 from siteinsight.reports.lone_page import why_one_page
 from siteinsight.reports.wording import (
     byte_size,
@@ -28,6 +31,7 @@ _MOST_BROKEN = 100
 _MOST_NOTES = 30
 _MOST_LISTED = 10
 _MOST_HOLDERS = 3
+_MOST_CHANGES = 5
 
 _FAULT_WORDS: dict[str, str] = {
     Outcome.HTTP_ERROR: "error status",
@@ -67,6 +71,12 @@ def report_lines(db: sqlite3.Connection) -> Iterator[str]:
         if title := next(lines, None):
             yield from ("", title)
             yield from (f"  {line}" for line in lines)
+
+
+def _changes(db: sqlite3.Connection) -> Iterator[str]:
+    if comparison := recorded_comparison(db):
+        yield f"Changes since the crawl of {comparison['old']['started_at']}"
+        yield from comparison_lines(comparison, limit=_MOST_CHANGES)
 
 
 def _overview(db: sqlite3.Connection) -> Iterator[str]:
@@ -167,6 +177,9 @@ def _faults(
 
 
 _SECTIONS = (
+    what_to_fix_first,
+    skipped_rules,
+    _changes,
     _overview,
     _notes,
     _page_types,

@@ -5,6 +5,7 @@ import sqlite3
 from siteinsight.analysis import totals
 from siteinsight.analysis.faults import count_faults
 from siteinsight.plain_text import plain
+from siteinsight.reports.findings import findings_tally
 from siteinsight.reports.lone_page import why_one_page
 from siteinsight.reports.wording import counted, duration, how_it_ended
 from siteinsight.store.facts import CrawlFacts
@@ -12,9 +13,12 @@ from siteinsight.store.outcomes import BROKEN, Outcome
 
 
 def summary_lines(db: sqlite3.Connection) -> list[str]:
-    """Three to five lines, safe for a terminal. It only reads, and does not need `analyse`."""
+    """Three to six lines, safe for a terminal. It only reads, and does not need `analyse`."""
     facts = CrawlFacts.load(db)
-    lines = [_stored(db, facts), _faults(db), how_it_ended(facts), *why_one_page(db, facts)]
+    lines = [_stored(db, facts), _faults(db)]
+    if tally := findings_tally(db):
+        lines.append(f"Audit: {tally}.")
+    lines += [how_it_ended(facts), *why_one_page(db, facts)]
     return [plain(line) for line in lines]
 
 

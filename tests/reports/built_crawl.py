@@ -43,8 +43,9 @@ class BuiltCrawl:
         self.url(path, "page", depth=depth, status=200)
         self.db.execute(
             "INSERT INTO page (url_id, type, title, script_shell, confidence, evidence, noindex,"
-            " words, body_hash, folder, folder_key) VALUES (?, ?, ?, ?, 1, '[]', 0, 0, '', '', '')",
-            (self.id(path), page_type, title, script_shell),
+            " words, body_hash, folder, folder_key)"
+            " VALUES (?, ?, ?, ?, 1, '[]', 0, 0, ?, '', '')",
+            (self.id(path), page_type, title, script_shell, path),
         )
         for target in links:
             self.link(path, target)

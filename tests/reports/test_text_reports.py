@@ -85,6 +85,7 @@ def test_report_names_each_fault_once_with_its_pages(tmp_path):
     assert summary == [
         "Stored 4 pages (1 listing, 3 other) and 1 image in 1 min 15 s.",
         "Found 2 broken URLs; 1 blocked; 1 throttled; 1 skipped as suspected traps.",
+        "Audit: 2 errors, 5 warnings, 8 notices.",
         "The crawl is complete.",
     ]
 
@@ -119,7 +120,7 @@ def test_each_report_of_an_unfinished_crawl_is_marked(tmp_path, ending, words):
             assert "partial" in text.splitlines()[1]
             assert words in text.splitlines()[1]
         crawl.page("/", 0)
-        assert len(summary_lines(crawl.db)) == 3
+        assert len(summary_lines(crawl.db)) == 4
 
 
 @pytest.mark.parametrize(
@@ -160,3 +161,37 @@ def test_plain_text_is_one_harmless_line(text):
 
 def test_plain_text_keeps_ordinary_writing():
     assert plain("Café  東京 a\u200cb") == "Café  東京 a\u200cb"
+
+
+def test_a_notice_on_nearly_every_page_takes_one_line(tmp_path):
+    with BuiltCrawl(tmp_path) as crawl:
+        for number in range(50):
+            crawl.page(f"/{number}", 1)
+        lines = crawl.reports()["report.txt"].splitlines()
+    (place,) = [n for n, line in enumerate(lines) if "missing_description" in line]
+    assert "50 of 50 pages" in lines[place]
+    assert "missing_h1" in lines[place + 1]
+
+
+def test_skipped_rules_are_named_with_the_reason(tmp_path):
+    options = {"disable_rules": ["missing_title"], "slow_ms": 0}
+    with BuiltCrawl(tmp_path, Ending.INTERRUPTED, report_options=options) as crawl:
+        crawl.page("/", 9)
+        report = crawl.reports()["report.txt"]
+        found = {rule for (rule,) in crawl.db.execute("SELECT rule FROM findings")}
+    assert "deep_page, orphan_page, out_of_stock_product: it needs a complete crawl" in report
+    assert "missing_title: turned off by disable_rules" in report
+    assert found == {"missing_description", "missing_h1", "slow_response"}
+
+
+def test_findings_do_not_depend_on_the_order_of_arrival(tmp_path):
+    def findings(numbers):
+        with BuiltCrawl(tmp_path / str(numbers[0])) as crawl:
+            for n in numbers:
+                links = [f"/{n * n % 20}", f"/gone-{n % 3}"]
+                crawl.page(f"/{n}", 1, links, title=f"Title {n % 4}")
+                crawl.url(f"/gone-{n % 3}", "http_error", "HTTP 404")
+            crawl.reports()
+            return (crawl.folder / "findings.csv").read_bytes()
+
+    assert findings(range(20)) == findings(range(20)[::-1])
