@@ -46,6 +46,7 @@ def write_report_html(db: sqlite3.Connection, file: TextIO, where: Locations | N
     context = {
         **overview(db),
         "rules": rules,
+        "rule_titles": {result.rule.id: result.rule.title for result in rules},
         "depths": charts.depths(db),
         "response_times": charts.response_times(db),
         "comparison": recorded_comparison(db),

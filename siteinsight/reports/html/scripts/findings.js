@@ -1,10 +1,11 @@
 function drawCause({ url, detail, count, pages }) {
-  const summary = element("summary", {}, element("code", {}, shortUrl(url)), quiet(detail));
+  const brief = quiet(home ? detail.replaceAll(home, "/") : detail);
+  const summary = element("summary", {}, element("code", {}, shortUrl(url)), brief);
   const cause = element("details", { className: "cause" }, summary);
   return onFirstOpening(cause, () => {
     const entries = pages.map((id) => item(pageLink(id), quiet(shortUrl(pageOf(id).url))));
     if (!pages.some((id) => pageOf(id).url === url)) {
-      entries.unshift(item(link(url, readable(url)), count && quiet(counted(count, "page") + " affected:")));
+      entries.unshift(item(link(url, readable(url)), count && quiet("affects:")));
     }
     if (count > pages.length) {
       const place = "the finding_pages view of crawl.db has them all";

@@ -21,7 +21,7 @@ function drawTree(tree) {
 
   function drawBranch(holder, ids) {
     const list = element("ul", {});
-    holder.append(list, inParts(list, ids, 50, drawNode));
+    holder.append(list, inParts(list, ids, 20, drawNode));
   }
 
   function fork(label, ids, open) {

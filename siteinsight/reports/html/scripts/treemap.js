@@ -1,13 +1,11 @@
 const rankOf = (tiles) => tiles.reduce((sum, tile) => sum + tile.rank, 0);
 
-// Cuts the box across its longer side, where that best halves the rank, and then each half.
+// Cuts the box across its longer side, once a third of the rank is on one side; then each part.
 function* layOut(tiles, left, top, width, height) {
   if (tiles.length === 1) return yield [tiles[0], { left, top, width, height }];
   const total = rankOf(tiles);
   let count = 1;
-  while (count < tiles.length - 1 && rankOf(tiles.slice(0, count)) + tiles[count].rank / 2 < total / 2) {
-    count++;
-  }
+  while (count < tiles.length - 1 && rankOf(tiles.slice(0, count)) < total / 3) count++;
   const [first, second] = [tiles.slice(0, count), tiles.slice(count)];
   const share = rankOf(first) / total;
   if (width > height * 1.5) {
