@@ -4,10 +4,10 @@ import ssl
 from contextlib import closing
 
 import pytest
-from audited_sites import canonical, clean_routes, faulty_routes, sitemap, sound
+from audited_sites import NOINDEX, canonical, clean_routes, faulty_routes, sitemap, sound
 
 from siteinsight.analysis.audit import RULES
-from tests.harness import PROJECT_ROOT, Runner, Site, png
+from tests.harness import PROJECT_ROOT, Runner, Site, png, redirect
 
 # Every finding on the faulty site, so a fault that shows under a second rule fails a test too.
 EXPECTED = {
@@ -132,6 +132,44 @@ def test_a_staging_site_is_judged_as_if_it_were_live(serve, crawl):
     site = serve(routes)
     result = crawl(site.url(), slow_ms=30_000)
     assert result.query("SELECT rule, url FROM findings") == [("missing_title", site.url("/a"))]
+
+
+def test_unfit_canonicals_and_sitemap_entries_are_each_explained_once(serve, crawl):
+    site = serve({})
+    listed = ("/", "/old", "/hidden", "/a", "/loop", "/to-gone")
+    site.routes = {
+        "/": sound("home", "/a", "/b", "/c"),
+        "/a": sound("a", head=canonical("/b")),
+        "/b": sound("b", head=canonical("/")),
+        "/c": sound("c", head=canonical("/moved")),
+        "/moved": redirect("/c"),
+        "/old": redirect("/"),
+        "/hidden": sound("hidden", head=NOINDEX),
+        "/loop": redirect("/round"),
+        "/round": redirect("/loop"),
+        "/to-gone": redirect("/gone"),
+        "/sitemap.xml": sitemap(site, *listed),
+    }
+    rows = crawl(site.url(), slow_ms=30_000).query("SELECT rule, url, detail FROM findings")
+    assert sorted(" ".join(row).replace(site.url(""), "") for row in rows) == [
+        "bad_canonical /b its own canonical is /; on 1 page",
+        "bad_canonical /moved redirects to /c; on 1 page",
+        "bad_sitemap_entry /a its own canonical is /b",
+        "bad_sitemap_entry /gone HTTP 404 Not Found",
+        "bad_sitemap_entry /hidden it is noindex",
+        "bad_sitemap_entry /loop its redirects lead back to it",
+        "bad_sitemap_entry /old redirects to /",
+    ]
+
+
+def test_a_recrawl_reports_its_changes_after_what_to_fix(serve, crawl):
+    site = serve({"/": sound("home", "/a"), "/a": sound("a")})
+    crawl(site.url(), slow_ms=30_000)
+    del site.routes["/a"]
+    report = crawl(site.url(), slow_ms=30_000).text("report.txt")
+    head, changes = report.split("\nOverview")[0].split("\nChanges since the crawl of 2")
+    assert "1. Broken links" in head
+    assert f"error broken_link: {site.url('/a')}" in changes
 
 
 def test_the_manual_lists_every_rule():

@@ -58,7 +58,7 @@ INSERT INTO dead SELECT id, url, outcome, coalesce(detail, replace(outcome, '_',
     WHEN {_is_among("canonical_id", "page")} THEN 'canonical'
     WHEN {_is_among("url_id", "alternate")} THEN 'hreflang'
     WHEN {_is_among("url_id", "sitemap_entry")} THEN 'sitemap'
-    ELSE 'link' END
+    ELSE 'unused' END
 ) FROM f
 """
 # A longer page with such a title is about the error.
