@@ -57,7 +57,7 @@ def test_a_site_becomes_json_images_and_reports(serve, crawl, tmp_path):
     assert len(feed) == 2
     assert content in feed
     assert site.url("/shop/item-42") in result.text("sitemap.txt")
-    assert result.text("report.txt").count(site.url("/gone")) == 1
+    assert result.text("report.txt").partition("Broken URLs (")[2].count(site.url("/gone")) == 1
     assert len(result.log.splitlines()) <= 8
     agents = {request.headers["User-Agent"] for request in site.requests}
     assert len(agents) > 1

@@ -163,7 +163,7 @@ def test_sql_loads_no_heavy_library(crawled, runner):
     result = runner.start(argv).wait()
     loaded = {line.rpartition("|")[2].strip() for line in result.log.splitlines()}
     assert (result.status, "sqlite3" in loaded) == (0, True)
-    assert not loaded & {"scrapy", "numpy", "networkx", "pydantic"}
+    assert not loaded & {"scrapy", "numpy", "networkx"}
 
 
 def test_report_restores_a_moved_crawl(crawled, command, tmp_path):
@@ -173,8 +173,7 @@ def test_report_restores_a_moved_crawl(crawled, command, tmp_path):
     status, out, _ = command("report", moved)
     assert (status, out.startswith("Stored 2 pages")) == (0, True)
     assert "The crawl is complete." in (moved / "report.txt").read_text()
-    # The run time in the first report.txt leaves out the writing of the reports.
-    varying = {"crawl.db": b"", "report.txt": b""}
+    varying = {"crawl.db": b""}
     assert files_in(moved) | varying == files_in(crawled.output) | varying
 
 

@@ -105,7 +105,7 @@ class SiteGraphExtension:
             run.output.pages.settle_collisions()
             write_reports(run.output.db, run.output.where.reports, run.output.where)
             run.facts.reported = True
-            run.commit()
+            run.output.commit()
             summary = summary_lines(run.output.db)
             run.objections = run.gate.objections(run.output.db)
         run.output.close()

@@ -147,7 +147,7 @@ def clean_routes(site):
         "/gb": sound("colour", head=english),
         "/us": sound("colour", head=english),
         "/about": sound("about", head=POST, title="About", text=prose(5, 52)),
-        "/manual/undo": sound("undo", text=prose(6, 52)),
+        **{f"/manual/{n}": sound(f"entry {n}", text=prose(100 + n, 52)) for n in range(21)},
         "/blog/404": sound("404", title="404 Not Found | What the status means"),
         "/blog/ja": sound(
             "ja", head=POST, lang="ja", title="窯の温度と釉薬の色についての記録", text=japanese
