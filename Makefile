@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PEERS := .venv-peers
 
 # Passed through the environment, so that neither make nor the shell reads its $, & or quotes.
 override URL := $(value URL)
 export URL
 
-.PHONY: run test lint
+.PHONY: run test lint bench
 
 # Crawl URL, or the bundled sample site.
 run: .venv/.installed
@@ -18,6 +19,18 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict siteinsight
+
+# Needs Linux, nginx and three of Debian's manuals; the first benchmark names the packages.
+bench: .venv/.installed $(PEERS)/.installed
+	$(BIN)/python -m benchmarks.peers --venv $(PEERS)
+	$(BIN)/python -m benchmarks.network
+	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.large_reports
+
+$(PEERS)/.installed: benchmarks/peers/requirements.txt
+	$(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	@touch $@
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("SiteInsight needs Python 3.11 or later; name one with PYTHON=python3.11.")'
