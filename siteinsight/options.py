@@ -151,6 +151,11 @@ class _CrawlOptions(BaseModel):
     image_threads_count: Annotated[int, Names(flags=("-ti", "--threads-image"))] = Field(
         default=4, ge=1, description="Image requests at once, apart from pages."
     )
+    reader_processes: int | None = Field(
+        default=None,
+        ge=0,
+        description="Most processes that read pages; else one a core, up to 4. 0 reads inline.",
+    )
     timeout: Annotated[float, Names("DOWNLOAD_TIMEOUT", ("-to", "--time-out"))] = Field(
         default=30, gt=0, description="Seconds that one whole response may take."
     )

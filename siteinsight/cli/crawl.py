@@ -1,5 +1,6 @@
 """`siteinsight crawl`."""
 
+import gc
 import json
 from argparse import ArgumentParser
 from collections.abc import Sequence
@@ -30,6 +31,9 @@ def run(parser: ArgumentParser, words: Sequence[str]) -> int:
 
 
 def run_scrapy(options: dict[str, Any], settings: list[str]) -> int:
+    gc.disable()  # Imports leave no garbage; our `crawl` command turns it on again.
+    # Scrapy inspects the whole stack as this is imported, so it is cheapest from here.
+    import scrapy.core.downloader.contextfactory  # noqa: F401
     from scrapy.cmdline import execute
     from scrapy.settings import Settings
 

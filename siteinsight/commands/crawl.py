@@ -2,9 +2,11 @@
 
 import argparse
 import asyncio
+import gc
 import logging
 import sys
 
+from scrapy import signals
 from scrapy.commands import crawl
 from scrapy.crawler import Crawler
 from scrapy.settings import SETTINGS_PRIORITIES
@@ -30,7 +32,9 @@ class Command(crawl.Command):
         crawler = self._create_crawler(SiteSpider.name)
         task = self.crawler_process.crawl(crawler, **opts.spargs)
         assert isinstance(task, asyncio.Task)
+        crawler.signals.connect(_calm_the_collector, signals.engine_started)
         self.crawler_process.start()
+        gc.freeze()  # Or the interpreter's exit walks every object once more.
         try:
             self.exitcode = _exit_status(task, crawler)
         except SiteInsightError as error:
@@ -58,6 +62,13 @@ class Command(crawl.Command):
         if self.settings["LOG_FILE"]:
             logger.error("%s", message)
         print(message, file=sys.stderr)
+
+
+def _calm_the_collector() -> None:
+    """Left alone, it takes a seventh of a crawl's time, mostly to look at modules and links."""
+    gc.freeze()
+    gc.set_threshold(10_000, 10, 10)
+    gc.enable()
 
 
 def _exit_status(task: asyncio.Task[None], crawler: Crawler) -> ExitStatus:

@@ -30,7 +30,9 @@ class Dispatcher:
         self._crawler = crawler
         self._run = run
         self._request_for = request_for
+        # Requested and not yet dealt with, and those of them that are answered and being read.
         self._fetching: set[Entry] = set()
+        self._answered: set[Entry] = set()
         self._is_drained = asyncio.Event()
         for signal in _PAGE_ENDINGS:
             crawler.signals.connect(self._refill_soon, signal)
@@ -43,12 +45,15 @@ class Dispatcher:
 
     @contextmanager
     def visiting(self, entry: Entry) -> Iterator[None]:
-        """Deal with the answer to a request; then its place goes to the next."""
+        """Deal with the answer to a request, while its place goes to the next."""
+        self._answered.add(entry)
+        self._refill()
         try:
             with self._run.storing():
                 yield
         finally:
             self._fetching.discard(entry)
+            self._answered.discard(entry)
             self._refill()
 
     def _refill_soon(self) -> None:
@@ -81,7 +86,8 @@ class Dispatcher:
         return (
             not run.is_stopping
             and not run.limits.is_out_of_requests
-            and len(self._fetching) < run.options.threads_count
+            and len(self._fetching) - len(self._answered) < run.options.threads_count
+            and len(self._answered) < run.options.threads_count
             and min(len(run.open_pages), run.images_waiting) < _IMAGE_BACKLOG
         )
 

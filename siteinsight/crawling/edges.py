@@ -34,16 +34,23 @@ class PageLinkExtractor:
         scripted = set(reading.scripted_links)
 
         by_key: dict[str, _Links] = {}
+        by_address: dict[str, _Links] = {}
         for position, link in enumerate(item.links):
-            url, _, fragment = link["url"][:_MAX_RECORDED_URL].partition("#")
-            key, region = url_key(url), reading.link_regions.get(position)
-            links = by_key.get(key) or by_key.setdefault(key, _Links(url, region))
+            address, _, fragment = link["url"].partition("#")
+            region = reading.link_regions.get(position)
+            links = by_address.get(address)
+            if links is None:
+                url = address[:_MAX_RECORDED_URL]
+                links = by_address[address] = by_key.setdefault(url_key(url), _Links(url, region))
             links.times += 1
-            links.text = links.text or link["text"]
-            links.region = region and links.region
-            links.is_followed |= not (page_is_nofollow or "nofollow" in (link["rel"] or ""))
+            if not links.text:
+                links.text = link["text"]
+            if not region:
+                links.region = None
+            if not link["rel"] or "nofollow" not in link["rel"]:
+                links.is_followed = not page_is_nofollow
             if fragment and link["internal"] and position not in scripted:
-                links.fragments[fragment] = None
+                links.fragments[fragment[:_MAX_RECORDED_URL]] = None
         for written in reading.invalid_urls:
             key = written[:_MAX_RECORDED_URL]
             by_key.setdefault(key, _Links(key)).times += 1

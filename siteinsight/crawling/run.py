@@ -22,6 +22,7 @@ from siteinsight.errors import SiteInsightError
 from siteinsight.items import PageItem, Reading
 from siteinsight.options import Options
 from siteinsight.plain_text import plain
+from siteinsight.reading.pool import ReaderPool
 from siteinsight.store import history
 from siteinsight.store.budgets import Budgets
 from siteinsight.store.facts import add_note
@@ -56,6 +57,8 @@ class CrawlRun:
         self.gate = Gate(options)
         self.objections: list[str] = []
         self.output = OutputFolder(plan.where, plan.facts, plan.reports, fresh=options.fresh)
+        self.readers = ReaderPool(options.reader_processes)
+        self.readers.start()
         self.facts = self.output.facts
         self.policy = FetchPolicy(
             options,

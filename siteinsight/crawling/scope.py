@@ -20,6 +20,9 @@ class Scope:
     def __contains__(self, url: str) -> bool:
         return is_web_url(url) and self._has_host(host_of(url))
 
+    def is_only(self, site: str) -> bool:
+        return self._sites == {site} and not self._subdomains and not self._domains
+
     def _match(self, host: str) -> bool:
         if host.removeprefix("www.") in self._sites:
             return True

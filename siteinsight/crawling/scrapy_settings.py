@@ -15,11 +15,19 @@ _COMPONENTS: dict[str, Mapping[str, object]] = {
     "SPIDER_MIDDLEWARES": project.SPIDER_MIDDLEWARES,
     "DOWNLOAD_HANDLERS": {**project.DOWNLOAD_HANDLERS, "http": _HANDLER, "https": _HANDLER},
 }
+# Scrapy imports an extension even to find that it is switched off.
+_SLOW_TO_IMPORT = {
+    "REMOTE_CONTROL_ENABLED": "scrapy.extensions.remote_control.RemoteControl",
+    "TELNETCONSOLE_ENABLED": "scrapy.extensions.telnet.TelnetConsole",
+}
 
 
 def apply_options(run: CrawlRun, settings: BaseSettings) -> None:
     options = run.options
     _keep_our_components(settings)
+    for switch, extension in _SLOW_TO_IMPORT.items():
+        if not settings.getbool(switch):
+            settings["EXTENSIONS_BASE"].pop(extension, None)
     settings.setdict(
         {
             "DOWNLOAD_TIMEOUT": options.timeout,

@@ -7,23 +7,22 @@ from scrapy.http import Response
 from siteinsight.crawling.content_types import is_among, links_by_pattern, media_type
 from siteinsight.crawling.failures import Abandoned, verdict_of_error, verdict_of_status
 from siteinsight.crawling.fetch import date_header, header, redirect_target
-from siteinsight.crawling.reading import PageReader
 from siteinsight.crawling.run import CrawlRun, OpenPage
 from siteinsight.crawling.start import fall_back_to_http, settle_scope
 from siteinsight.items import Reading
-from siteinsight.reader import PageTooComplex, is_html
+from siteinsight.reader import is_html
+from siteinsight.reading.jobs import job_for
 from siteinsight.store.frontier import Entry
 from siteinsight.store.outcomes import BROKEN, Outcome, Verdict
 from siteinsight.store.paths import Lane
 from siteinsight.store.raw_copies import keep_raw_copy
 from siteinsight.store.records import timestamp
-from siteinsight.urls import is_web_url
+from siteinsight.urls import is_web_url, site_of
 
 
 class Visits:
     def __init__(self, run: CrawlRun) -> None:
         self._run = run
-        self._reader = PageReader(run.options.page_types, run.options.type_overrides)
 
     async def answered(self, entry: Entry, response: Response) -> OpenPage | None:
         """The page, if the response is one; any other outcome is recorded here."""
@@ -44,7 +43,7 @@ class Visits:
             self._settle(entry, (Outcome.FILE, f"not HTML (served as {content_type or 'no type'})"))
         else:
             self._keep_if_wanted(entry, response, content_type or "text/html")
-            return self._read(entry, response, content_type)
+            return await self._read(entry, response, content_type)
         return None
 
     async def failed(self, entry: Entry, error: BaseException | None) -> None:
@@ -58,12 +57,18 @@ class Visits:
         if is_among(content_type, self._run.options.store_types):
             keep_raw_copy(self._run.output, entry.key, media_type(content_type), response.body)
 
-    def _read(self, entry: Entry, response: Response, content_type: str | None) -> OpenPage | None:
+    async def _read(
+        self, entry: Entry, response: Response, content_type: str | None
+    ) -> OpenPage | None:
         run = self._run
         try:
-            reading = self._reader.read(entry.url, response.body, content_type)
-        except PageTooComplex as error:
-            self._settle(entry, (Outcome.TOO_LARGE, str(error)))
+            async with run.abandonable():
+                job = job_for(entry.url, run.options)
+                reading = await run.readers.read(job, response.body, content_type)
+        except Abandoned:
+            return None
+        if not isinstance(reading, Reading):
+            self._settle(entry, reading)
             return None
         if run.options.follow_redirects and reading.refresh_url and is_web_url(reading.refresh_url):
             run.frontier.add_redirect(entry, reading.refresh_url)
@@ -81,8 +86,9 @@ class Visits:
         item = reading.item
         item.url, item.status, item.fetched_at = entry.key, response.status, timestamp()
         scope = self._run.policy.scope
-        for link in item.links:
-            link["internal"] = link["url"] in scope
+        if not scope.is_only(site_of(entry.url)):  # Which is what the reader has assumed.
+            for link in item.links:
+                link["internal"] = link["url"] in scope
         item.robots = list(dict.fromkeys([*item.robots, *_robots_header(response)]))
 
     def _settle(self, entry: Entry, verdict: Verdict) -> None:

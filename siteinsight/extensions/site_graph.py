@@ -98,6 +98,7 @@ class SiteGraphExtension:
         run = self._run
         if self._committer:
             self._committer.cancel()
+        run.readers.close()
         summary: list[str] = []
         with run.storing():
             self._settle_ending(reason)

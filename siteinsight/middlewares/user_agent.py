@@ -1,6 +1,7 @@
 """The User-Agent: the user's own, or desktop browsers in turn."""
 
 import itertools
+import random
 import re
 from collections.abc import Iterator
 from typing import Self
@@ -15,6 +16,7 @@ from siteinsight.crawling.run import run_of
 from siteinsight.urls import host_of
 
 _POOL_SIZE = 5
+_SAMPLE_SIZE = 500
 _MAX_DRAWS = 200
 _DESKTOP = re.compile(r"\((Windows NT|Macintosh|X11)(?!.*Mobile)")
 _REFUSALS = {401, 403, 429, 503}
@@ -56,6 +58,9 @@ def _desktop_agents(settings: BaseSettings) -> Iterator[str]:
     from scrapy_fake_useragent.providers import FakeUserAgentProvider
 
     provider = FakeUserAgentProvider(settings)
+    # Each draw filters all ten thousand agents, and a sample of them gives the same odds.
+    source = provider._ua
+    source.data_browsers = random.sample(source.data_browsers, _SAMPLE_SIZE)
     pool: set[str] = set()
     for _ in range(_MAX_DRAWS):
         agent = provider.get_random_ua()

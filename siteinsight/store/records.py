@@ -71,7 +71,7 @@ class Records:
             "canonical": item.canonical,
             "language": item.language,
             "noindex": "noindex" in item.robots,
-            "words": len((item.text or "").split()),
+            "words": _count_words(item.text),
             "script_shell": reading.is_script_shell,
             **{name: details.get(name) for name in _DETAIL_COLUMNS},
             "last_modified": last_modified,
@@ -134,6 +134,11 @@ def forget_page(db: sqlite3.Connection, url_id: int) -> None:
     db.execute("DELETE FROM page WHERE url_id = ?", (url_id,))
     for table in ("page_text", "asset", "alternate"):
         db.execute(f"DELETE FROM {table} WHERE page_id = ?", (url_id,))
+
+
+def _count_words(text: str | None) -> int:
+    """The reader leaves one space or line break between words, and splitting is slow."""
+    return text.count(" ") + text.count("\n") + 1 if text else 0
 
 
 def _picture(item: PageItem) -> str | None:
