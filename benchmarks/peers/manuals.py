@@ -30,6 +30,7 @@ http {{
     }}
     client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp;
     uwsgi_temp_path temp; scgi_temp_path temp;
+    log_not_found off;
     log_format answers '$status $uri';
     access_log access.log answers;
     server {{ listen 127.0.0.1:{port}; root {root}; }}
