@@ -24,7 +24,7 @@ _DATE_METAS = (
     *("citation_publication_date", "dc.date.issued", "dcterms.issued", "pubdate", "publishdate"),
     *("publish-date", "publish_date", "dc.date", "date"),
 )
-_BYLINES = ":is([rel~=author], [class*=author], [class*=byline], [class*=Author], [class*=Byline])"
+_BYLINES = ":is([rel~=author], [class*=author i], [class*=byline i])"
 _DATELINES = ":is(time, [class*=date], [class*=publish], [class*=byline], [class*=meta])"
 _MAX_CANDIDATES = 12
 _MAX_AUTHORS = 10

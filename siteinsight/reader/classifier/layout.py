@@ -65,7 +65,9 @@ def read_layout(body: LexborNode) -> Layout:
             if path[:1] != ["p"] or _stands_alone(link):
                 alike[(attributes.get("class") or "")[:12], *path].setdefault(target, link)
     largest = sorted(alike.values(), key=len, reverse=True)[:_COMPARED_SERIES]
-    series = [_series(list(group.values())) for group in largest if len(group) >= _MIN_SERIES]
+    # Several series often share one holder, and that is often the whole region.
+    texts = {region.mem_id: text}
+    series = [_series([*group.values()], texts) for group in largest if len(group) >= _MIN_SERIES]
     return Layout(
         region=region,
         heading=heading,
@@ -80,8 +82,9 @@ def read_layout(body: LexborNode) -> Layout:
     )
 
 
-def plain_text(node: LexborNode) -> str:
-    return " ".join(node.text(separator=" ").replace("\0", " ").lower().split())
+def plain_text(node: LexborNode, most_words: int | None = None) -> str:
+    words = node.text(separator=" ").replace("\0", " ").split(None, most_words or -1)
+    return " ".join(words[:most_words] if most_words else words).lower()
 
 
 def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
@@ -113,7 +116,7 @@ def _stands_alone(link: LexborNode) -> bool:
     return link.prev is None or not link.prev.text().strip("\0 \t\r\n")
 
 
-def _series(links: list[LexborNode]) -> Series:
+def _series(links: list[LexborNode], texts: dict[int, str]) -> Series:
     # The outermost links are often lookalikes from elsewhere on the page.
     margin = len(links) // 5
     around_first = {node.mem_id for node in _ancestors(links[margin])}
@@ -123,7 +126,9 @@ def _series(links: list[LexborNode]) -> Series:
     if holder is None:
         return Series()
     label = plain_text(links[len(links) // 2])
-    return Series(len(links), plain_text(holder), len(holder.css("img")), len(label))
+    if holder.mem_id not in texts:
+        texts[holder.mem_id] = plain_text(holder)
+    return Series(len(links), texts[holder.mem_id], len(holder.css("img")), len(label))
 
 
 def _text_after(heading: LexborNode) -> str:
@@ -135,6 +140,6 @@ def _text_after(heading: LexborNode) -> str:
         node = node.next if node else None
         if node is None or len(text) > _OPENING_CHARACTERS:
             break
-        if not node.is_comment_node and (words := plain_text(node)):
+        if not node.is_comment_node and (words := plain_text(node, _OPENING_CHARACTERS // 2)):
             text += f" {words}"
     return text[:_OPENING_CHARACTERS]

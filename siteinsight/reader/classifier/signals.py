@@ -82,7 +82,8 @@ def observe(
 
 
 def _words(text: str) -> set[str]:
-    return set(_WORD.findall(text, 0, _SAMPLED_CHARACTERS))
+    distinct = " ".join(set(text[:_SAMPLED_CHARACTERS].split()))
+    return set(_WORD.findall(distinct))
 
 
 def _address_signals(path: str) -> Signals:

@@ -160,8 +160,13 @@ class Features:
 
     def _box_traits(self, weights: Mapping[str, float]) -> Floats:
         rows = [(0.0, 0.0, 0.0, False, 0, 0)]
-        for box in self._layout.boxes[1:]:
-            own = sum([weights.get(word, 0) for word in box.words]) / len(box.words) ** 0.5
+        boxes = self._layout.boxes[1:]
+        weight_of = {
+            words: sum([weights.get(word, 0) for word in words]) / len(words) ** 0.5
+            for words in {box.words for box in boxes}
+        }
+        for box in boxes:
+            own = weight_of[box.words]
             _, path, worst, in_article, depth, kind = rows[box.parent]
             rows.append(
                 (
