@@ -33,8 +33,7 @@ class PoliteDownloadHandler(HTTP11DownloadHandler):
             asyncio.Semaphore(cap) if cap else nullcontext()
         )
         self._signals = crawler.signals
-        crawler.signals.connect(self._restart_gap, signals.headers_received)
-        crawler.signals.connect(self._stop_at_headers, signals.headers_received)
+        crawler.signals.connect(self._headers_received, signals.headers_received)
 
     async def download_request(self, request: Request) -> Response:
         async with self._run.abandonable(), self._room:
@@ -44,10 +43,8 @@ class PoliteDownloadHandler(HTTP11DownloadHandler):
             self._signals.send_catch_log(request_leaving, request=request)
             return await super().download_request(request)
 
-    def _restart_gap(self, request: Request) -> None:
+    def _headers_received(self, headers: Headers, body_length: int | str, request: Request) -> None:
         self._run.pace(request.url).restart_gap()
-
-    def _stop_at_headers(self, headers: Headers, body_length: int | str, request: Request) -> None:
         if request.meta.get("status_is_enough") and request.method != "HEAD":
             raise StopDownload(fail=False)
         is_sized = isinstance(body_length, int)

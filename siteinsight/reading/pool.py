@@ -92,7 +92,9 @@ class _Process:
                     "PYTHONPATH": os.pathsep.join(sys.path),
                     "OPENBLAS_NUM_THREADS": "1",
                 },
-                start_new_session=True,  # Ctrl-C is the main process's to deal with.
+                # Ctrl-C is the main process's to deal with. In a session of its own, Linux
+                # would give it an equal share of the cores however nice it is.
+                process_group=0,
             )
         self.is_ready = self.is_closed = False
         self._waiting: deque[asyncio.Future[bytes]] = deque()

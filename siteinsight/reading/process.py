@@ -18,7 +18,7 @@ def main() -> None:
     answer(Job("http://localhost/", ["other"]), b"<p>Loads the models.", None)
     gc.freeze()
     gc.set_threshold(50_000)  # A page makes many objects, and next to no cycles.
-    os.nice(5)  # The crawl's main process cannot be shared out, so it goes first.
+    os.nice(10)  # The crawl's main process cannot be shared out, so it goes first.
     with suppress(OSError, struct.error), os.fdopen(0, "wb", closefd=False) as answers:
         jobs, reply = sys.stdin.buffer, b""  # An empty answer says that we are ready.
         while True:

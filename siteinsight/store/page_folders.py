@@ -2,6 +2,7 @@
 
 import errno
 import itertools
+import os
 import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping
@@ -41,7 +42,7 @@ class PageFolders:
             if images:
                 (self._draft / "images").mkdir()
             for path, file in images.items():
-                _link_or_copy(self.image_pool / file, self._draft / path)
+                _link_or_copy(f"{self.image_pool}/{file}", f"{self._draft}/{path}")
             content = orjson.dumps(item, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
             (self._draft / CONTENT_FILE).write_bytes(content)
             folder = self._free_folder(item)
@@ -131,12 +132,13 @@ def _our_files(folder: Path) -> list[str]:
     return [*(f"images/{name}" for name in images), CONTENT_FILE]
 
 
-def _link_or_copy(source: Path, target: Path) -> None:
+def _link_or_copy(source: str, target: str) -> None:
+    """Of strings, as two `Path`s cost more than the link."""
     try:
-        target.hardlink_to(source)
+        os.link(source, target)
     except OSError as error:
         if error.errno == errno.EMLINK:
             # The file has all the links it can take; a fresh copy serves the next pages.
-            with replacing(source) as draft:
+            with replacing(Path(source)) as draft:
                 shutil.copyfile(source, draft)
         shutil.copyfile(source, target)

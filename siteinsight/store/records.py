@@ -2,8 +2,9 @@
 
 import json
 import sqlite3
+import time
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import NamedTuple
 
 from siteinsight.items import PageItem, Reading
@@ -25,7 +26,8 @@ class ResourceResult(NamedTuple):
 
 
 def timestamp(moment: datetime | None = None) -> str:
-    return (moment or datetime.now(UTC)).astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    when = time.gmtime() if moment is None else moment.utctimetuple()
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", when)
 
 
 class Records:

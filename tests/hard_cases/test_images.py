@@ -2,6 +2,7 @@
 
 import errno
 import io
+import os
 import sqlite3
 import struct
 import zlib
@@ -126,14 +127,14 @@ def test_the_real_image_is_taken_at_its_best_size(serve, crawl):
 
 
 def test_a_logo_reaches_every_folder_past_the_limit_of_hard_links(tmp_path, monkeypatch):
-    hardlink_to = Path.hardlink_to
+    link = os.link
 
-    def at_most_four_links(link, target):
-        if target.stat().st_nlink >= 4:
+    def at_most_four_links(target, name):
+        if Path(target).stat().st_nlink >= 4:
             raise OSError(errno.EMLINK, "Too many links")
-        hardlink_to(link, target)
+        link(target, name)
 
-    monkeypatch.setattr(Path, "hardlink_to", at_most_four_links)
+    monkeypatch.setattr(os, "link", at_most_four_links)
     with closing(sqlite3.connect(":memory:")) as db:
         db.execute("CREATE TABLE page (folder_key)")
         folders = PageFolders(tmp_path, db)
