@@ -4,6 +4,7 @@ import sys
 import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
+from statistics import median
 
 from benchmarks.measuring import crawl_command, measure, print_table, verdict
 from benchmarks.peers.manuals import MANUALS, reachable_pages, serving
@@ -34,16 +35,17 @@ def warm_up(crawlers: list[str], venv: Path) -> None:
                 time_crawl(crawler, server.url, venv)
 
 
-def race(manual: str, crawlers: list[str], venv: Path) -> dict[str, float]:
-    seconds = {}
+def race(manual: str, crawlers: list[str], venv: Path, rounds: int) -> dict[str, float]:
+    """Each crawler's median. They take turns, so that a busy minute falls on all alike."""
+    seconds: dict[str, list[float]] = {crawler: [] for crawler in crawlers}
     with serving(MANUALS[manual]) as server:
         pages = reachable_pages(MANUALS[manual])
-        for crawler in crawlers:
-            seconds[crawler] = time_crawl(crawler, server.url, venv)
+        for crawler in crawlers * rounds:
+            seconds[crawler].append(took := time_crawl(crawler, server.url, venv))
             if missed := pages - server.take_paths():
                 sys.exit(f"{crawler} missed {len(missed)} pages of {manual}, as {min(missed)}.")
-            print(f"{manual}: {crawler} got all {len(pages):,} pages in {seconds[crawler]:.1f} s")
-    return seconds
+            print(f"{manual}: {crawler} got all {len(pages):,} pages in {took:.1f} s")
+    return {crawler: median(times) for crawler, times in seconds.items()}
 
 
 def print_results(seconds: dict[str, dict[str, float]], crawlers: list[str]) -> None:
@@ -66,12 +68,14 @@ def main() -> None:
     parser.add_argument("--crawlers", nargs="+", choices=everyone, default=everyone)
     parser.add_argument("--manuals", nargs="+", choices=list(MANUALS), default=list(MANUALS))
     parser.add_argument("--venv", type=Path, default=Path(".venv-peers"), help="holds the peers")
+    parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     crawlers, venv = arguments.crawlers, arguments.venv.absolute()
     if crawlers != [_OURS] and not (venv / "bin" / "python").exists():
         sys.exit(f"{venv} holds no peers; run `make bench`, or name their venv with --venv.")
     warm_up(crawlers, venv)
-    print_results({manual: race(manual, crawlers, venv) for manual in arguments.manuals}, crawlers)
+    races = {name: race(name, crawlers, venv, arguments.rounds) for name in arguments.manuals}
+    print_results(races, crawlers)
 
 
 if __name__ == "__main__":
