@@ -91,6 +91,8 @@ class Reading:
     thumbnails: dict[str, str] = field(default_factory=dict)
     # Scripts, but next to no text or links: a browser would build the page.
     is_script_shell: bool = False
+    # Why its scripts were to be run, and were not.
+    not_rendered: str | None = None
     # Position in `item.links` -> "footer" or "navigation".
     link_regions: dict[int, str] = field(default_factory=dict)
     # Positions of the links whose fragment is for a script, and names no place.

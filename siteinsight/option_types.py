@@ -2,13 +2,14 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from ada_url import URL
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, ValidatorFunctionWrapHandler, WrapValidator
 
 from siteinsight.urls import host_of, resolve
 
@@ -91,6 +92,22 @@ def _checked_proxy(typed: str) -> str:
     return proxy
 
 
+def checked_broker(url: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        is_known = parts.scheme in {"amqp", "amqps", "redis", "rediss"}
+        if is_known and parts.hostname and parts.port != 0:
+            return parts.geturl()
+    raise ValueError("give amqp://user:password@host/ or redis://:password@host/")
+
+
+def _as_render_mode(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return validate(_lower_case(value))
+    except ValueError:
+        raise ValueError("give true, false or auto") from None
+
+
 def _checked_header_text(text: str) -> str:
     if not text.isprintable():
         raise ValueError("a header cannot hold line breaks or control characters")
@@ -153,6 +170,8 @@ StartUrls = Annotated[
     list[Annotated[str, AfterValidator(_checked_url)]], _list_reader(_BETWEEN_URLS)
 ]
 ProxyUrl = Annotated[str, AfterValidator(_checked_proxy)]
+BrokerUrl = Annotated[str, AfterValidator(checked_broker)]
+RenderMode = WrapValidator(_as_render_mode)
 HeaderText = Annotated[str, AfterValidator(_checked_header_text)]
 Domains = Annotated[list[Annotated[str, AfterValidator(_checked_domain)]], CommaSeparated]
 UserAndPassword = Annotated[str, AfterValidator(_checked_auth)]

@@ -9,6 +9,7 @@ from siteinsight.audit_options import AuditOptions
 from siteinsight.items import PAGE_TYPES, PageType
 from siteinsight.option_types import (
     AnyCase,
+    BrokerUrl,
     CommaSeparated,
     ContentTypes,
     Domains,
@@ -19,10 +20,16 @@ from siteinsight.option_types import (
     Pattern,
     Patterns,
     ProxyUrl,
+    RenderMode,
     SqlReports,
     StartUrls,
     UserAndPassword,
     UserPath,
+)
+
+# So that a crawl is not counted as visitors.
+_ANALYTICS = (
+    r"//[^/]*(google-analytics|googletagmanager|doubleclick|connect\.facebook|hotjar|clarity\.ms)"
 )
 
 
@@ -189,6 +196,31 @@ class _CrawlOptions(BaseModel):
     allow_private_addresses: bool = Field(
         default=False,
         description="Let a public site's images and redirects lead to private addresses.",
+    )
+
+    render: Annotated[bool | Literal["auto"], RenderMode] = Field(
+        default=False,
+        description="Run each page's scripts in Chromium; `auto` only for empty script shells.",
+    )
+    browser: str | None = Field(
+        default=None, description="The path of Chromium or Chrome, if it is not on PATH."
+    )
+    render_wait: float = Field(
+        default=0.5,
+        ge=0,
+        description="Seconds without a request or a change after which a page counts as built.",
+    )
+    render_block: Patterns = Field(
+        default=[_ANALYTICS],
+        description="Regular expressions on URLs that a page's scripts may not fetch.",
+    )
+    broker_url: Annotated[BrokerUrl | None, Names(is_secret=True)] = Field(
+        default=None, description="RabbitMQ or Redis, through which workers fetch and read pages."
+    )
+    worker_wait: float = Field(
+        default=120,
+        ge=5,
+        description="Seconds to wait for a lost broker or workers, before stopping resumably.",
     )
 
     download_images: bool = Field(

@@ -17,6 +17,7 @@ _COMMANDS = {
     "report": "write a crawl's reports again, with no network",
     "sql": "query a crawl, read-only",
     "diff": "say what changed from one crawl to another",
+    "worker": "fetch, render and read pages for crawls on other machines",
     "demo": "serve the bundled sample site and crawl it",
 }
 

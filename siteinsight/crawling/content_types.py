@@ -11,6 +11,7 @@ from siteinsight.store.frontier import Edge
 from siteinsight.urls import is_web_url, resolve, url_key, without_fragment
 
 _ANY_FULL_URL = r"""https?:(?:\\?/){2}(?:\\/|[^\s"'<>()\\])*[^\s"'<>()\\.,;]"""
+_WORTH_DRAINING = 64 * 1024
 _MAX_LINKS = 100_000
 _MAX_CSS_BYTES = 4 * 1024 * 1024
 
@@ -23,6 +24,11 @@ def is_among(content_type: str | None, wanted: Iterable[str]) -> bool:
     """`wanted` holds types, `text/*` patterns, or parts of a name such as `pdf`."""
     found = media_type(content_type)
     return any(fnmatchcase(found, name) or ("/" not in name and name in found) for name in wanted)
+
+
+def is_worth_draining(body_length: int | str) -> bool:
+    """Whether receiving an unwanted body costs less than losing the connection."""
+    return isinstance(body_length, int) and body_length <= _WORTH_DRAINING
 
 
 def links_by_pattern(

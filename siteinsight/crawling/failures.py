@@ -25,6 +25,14 @@ class Refused(exceptions.IgnoreRequest):
         self.verdict: Verdict = (outcome, detail)
 
 
+class FailedElsewhere(exceptions.DownloadFailedError):
+    """A worker's request failed in a way that is worth a retry."""
+
+    def __init__(self, outcome: Outcome, detail: str) -> None:
+        super().__init__(detail)
+        self.verdict: Verdict = (outcome, detail)
+
+
 class Abandoned(exceptions.IgnoreRequest):
     """The crawl is stopping; the URL stays queued."""
 
@@ -45,7 +53,7 @@ def verdict_of_status(status: int) -> Verdict:
 
 
 def verdict_of_error(error: BaseException) -> Verdict:
-    if isinstance(error, Refused):
+    if isinstance(error, Refused | FailedElsewhere):
         return error.verdict
     message = str(error)
     if isinstance(error, exceptions.DownloadCancelledError) or "DOWNLOAD_MAXSIZE" in message:

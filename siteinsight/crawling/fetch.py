@@ -15,7 +15,7 @@ from siteinsight.crawling.failures import Refused
 from siteinsight.crawling.policy import scheme_refusal
 from siteinsight.crawling.run import run_of
 from siteinsight.store.outcomes import Outcome, Verdict
-from siteinsight.urls import resolve, without_fragment
+from siteinsight.urls import origin_of, resolve, without_fragment
 
 _REDIRECTS = {301, 302, 303, 307, 308}
 _PRINTABLE_ASCII = bytes(range(0x21, 0x7F))
@@ -36,6 +36,7 @@ async def fetch(
     headers: dict[str, str] | None = None,
     follow: bool = True,
     method: str = "GET",
+    body: bytes = b"",
     **meta: Any,
 ) -> Response:
     """The response at the end of any redirects. `refusal` is asked at every hop."""
@@ -50,12 +51,18 @@ async def fetch(
             {"allow_offsite": True, **meta},
             method=method,
             headers=headers,
+            body=body,
             callback=NO_CALLBACK,
         )
         response = await crawler.engine.download_async(request)
         location = redirect_target(response)
         if location is None or not follow:
             return response
+        # Fetch Standard, "HTTP-redirect fetch".
+        if method == "POST" and response.status not in {307, 308}:
+            method, body = "GET", b""
+        if headers and not location.startswith(f"{origin_of(url)}/"):
+            headers = {k: v for k, v in headers.items() if k.lower() != "authorization"}
         url = location
     raise Refused(Outcome.REDIRECT_LOOP, f"more than {max_hops} redirects")
 

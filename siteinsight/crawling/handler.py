@@ -1,7 +1,8 @@
 """The last stop before the network."""
 
 import asyncio
-from contextlib import AbstractAsyncContextManager, nullcontext
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 
 from scrapy import Request, signals
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
@@ -9,14 +10,11 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 
-from siteinsight.crawling.content_types import is_among
+from siteinsight.crawling.content_types import is_among, is_worth_draining
 from siteinsight.crawling.failures import OutOfRequests
 from siteinsight.crawling.fetch import header
 from siteinsight.crawling.run import run_of
 from siteinsight.reader import may_be_html
-
-# Up to here, receiving an unwanted body costs less than losing the connection.
-_WORTH_DRAINING = 64 * 1024
 
 # A signal, sent with `request` when its wait is over and its headers can still be changed.
 request_leaving = object()
@@ -36,19 +34,30 @@ class PoliteDownloadHandler(HTTP11DownloadHandler):
         crawler.signals.connect(self._headers_received, signals.headers_received)
 
     async def download_request(self, request: Request) -> Response:
-        async with self._run.abandonable(), self._room:
-            if not self._run.limits.spend_request():
-                raise OutOfRequests
-            await self._run.pace(request.url).wait()
+        waits = request.meta.get("waits")  # Of the page whose script asks.
+        while_wanted = waits.abandonable() if waits else nullcontext()
+        async with self._run.abandonable(), while_wanted, self._room:
+            return await self._exchange(request)
+
+    async def _exchange(self, request: Request) -> Response:
+        async with self._turn(request):
+            pass
+        return await super().download_request(request)
+
+    @asynccontextmanager
+    async def _turn(self, request: Request) -> AsyncIterator[None]:
+        if not self._run.limits.spend_request():
+            raise OutOfRequests
+        async with self._run.pace(request.url).turn():
             self._signals.send_catch_log(request_leaving, request=request)
-            return await super().download_request(request)
+            yield
 
     def _headers_received(self, headers: Headers, body_length: int | str, request: Request) -> None:
         self._run.pace(request.url).restart_gap()
         if request.meta.get("status_is_enough") and request.method != "HEAD":
             raise StopDownload(fail=False)
         is_sized = isinstance(body_length, int)
-        if isinstance(body_length, int) and body_length <= _WORTH_DRAINING:
+        if is_worth_draining(body_length):
             return
         options, content_type = self._run.options, header(headers, "Content-Type")
         if "entry" in request.meta:

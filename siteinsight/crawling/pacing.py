@@ -1,6 +1,8 @@
 """When each host may next be asked: one clock for pages, images and all else."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from time import monotonic
 
 # Pauses for a host that does not say how long: they double with each refusal in a row.
@@ -24,10 +26,13 @@ class HostPace:
     def gap(self) -> float:
         return max(self.delay, self._slowdown)
 
-    async def wait(self) -> None:
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        """Wait until the host may be asked. The next gap counts from the end of the block."""
         async with self._turn:
             while (remaining := self._next_turn() - monotonic()) > 0:
                 await asyncio.sleep(remaining)
+            yield
             self.restart_gap()
 
     def restart_gap(self) -> None:

@@ -19,7 +19,7 @@ from siteinsight.urls import site_of, url_key
 # With the start URLs, these make a crawl the same crawl.
 _SCOPE = {
     *("subdomains", "allowed_domains", "follow_nofollow", "follow_redirects"),
-    *("include", "exclude", "extract_types", "link_pattern"),
+    *("include", "exclude", "extract_types", "link_pattern", "render"),
 }
 # Raising one of these resumes the crawl that it cut short.
 _LIMITS = (

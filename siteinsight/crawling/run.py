@@ -1,28 +1,32 @@
 """One run of a crawl: the state that its components share, and how it stops."""
 
-import asyncio
 import logging
 import sqlite3
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from time import monotonic
+from typing import TYPE_CHECKING
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from siteinsight.analysis.gate import Gate
-from siteinsight.crawling.failures import Abandoned, verdict_of_error
+from siteinsight.crawling.failures import verdict_of_error
 from siteinsight.crawling.limits import CrawlState, Limits, load_stop_function
 from siteinsight.crawling.pacing import HostPace
 from siteinsight.crawling.plan import plan_crawl
 from siteinsight.crawling.policy import FetchPolicy
+from siteinsight.crawling.waits import Waits
 from siteinsight.errors import SiteInsightError
+from siteinsight.extras import require_extra
 from siteinsight.items import PageItem, Reading
 from siteinsight.options import Options
 from siteinsight.plain_text import plain
 from siteinsight.reading.pool import ReaderPool
+from siteinsight.rendering import find_browser
 from siteinsight.store import history
 from siteinsight.store.budgets import Budgets
 from siteinsight.store.facts import add_note
@@ -32,6 +36,9 @@ from siteinsight.store.output import OutputFolder
 from siteinsight.store.records import Records
 from siteinsight.store.recovery import recover
 from siteinsight.urls import host_of
+
+if TYPE_CHECKING:
+    from siteinsight.workers.coordinator import Coordinator
 
 logger = logging.getLogger(__name__)
 
@@ -56,9 +63,14 @@ class CrawlRun:
         self._stop_when = load_stop_function(options.stop_when) if options.stop_when else None
         self.gate = Gate(options)
         self.objections: list[str] = []
+        # Before the folder is touched, so that a missing part leaves the last crawl in place.
+        self.workers = _coordinator(options, self.stop) if options.broker_url else None
+        renders_here = options.render and not self.workers
+        self.browser_program = find_browser(options.browser) if renders_here else None
         self.output = OutputFolder(plan.where, plan.facts, plan.reports, fresh=options.fresh)
         self.readers = ReaderPool(options.reader_processes)
-        self.readers.start()
+        if not self.workers:
+            self.readers.start()
         self.facts = self.output.facts
         self.policy = FetchPolicy(
             options,
@@ -78,7 +90,8 @@ class CrawlRun:
         self._can_commit = True
         self._clock = monotonic()
         self._paces: defaultdict[str, HostPace] = defaultdict(lambda: HostPace(options.delay))
-        self._waits: set[asyncio.Timeout] = set()
+        self._waits = Waits()
+        self.abandonable = self._waits.abandonable
 
         with self.storing():
             if self.output.resumed:
@@ -145,8 +158,7 @@ class CrawlRun:
             return
         self.is_stopping = True
         self.facts.ending, self.facts.failure = ending, failure
-        for wait in self._waits:
-            wait.reschedule(0)
+        self._waits.abandon()
 
     @contextmanager
     def storing(self) -> Iterator[None]:
@@ -167,22 +179,12 @@ class CrawlRun:
             if self._can_commit:
                 raise
 
-    @asynccontextmanager
-    async def abandonable(self) -> AsyncIterator[None]:
-        """Raise `Abandoned` out of the block as soon as the crawl stops."""
-        if self.is_stopping:
-            raise Abandoned
-        try:
-            async with asyncio.timeout(None) as wait:
-                self._waits.add(wait)
-                try:
-                    yield
-                finally:
-                    self._waits.remove(wait)
-        except Exception:
-            if self.is_stopping:
-                raise Abandoned from None
-            raise
+
+def _coordinator(options: Options, stop: Callable[[Ending, str], None]) -> "Coordinator":
+    require_extra("workers", "broker_url")
+    from siteinsight.workers.coordinator import Coordinator
+
+    return Coordinator(options, partial(stop, Ending.FAILED))
 
 
 def run_of(crawler: Crawler) -> CrawlRun:

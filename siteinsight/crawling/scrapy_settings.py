@@ -8,12 +8,12 @@ from siteinsight import settings as project
 from siteinsight.crawling.run import CrawlRun
 
 _HANDLER = "siteinsight.crawling.handler.PoliteDownloadHandler"
+_WORKER_HANDLER = "siteinsight.workers.handler.WorkerDownloadHandler"
 _COMPONENTS: dict[str, Mapping[str, object]] = {
     "ITEM_PIPELINES": project.ITEM_PIPELINES,
     "EXTENSIONS": project.EXTENSIONS,
     "DOWNLOADER_MIDDLEWARES": project.DOWNLOADER_MIDDLEWARES,
     "SPIDER_MIDDLEWARES": project.SPIDER_MIDDLEWARES,
-    "DOWNLOAD_HANDLERS": {**project.DOWNLOAD_HANDLERS, "http": _HANDLER, "https": _HANDLER},
 }
 # Scrapy imports an extension even to find that it is switched off.
 _SLOW_TO_IMPORT = {
@@ -24,7 +24,7 @@ _SLOW_TO_IMPORT = {
 
 def apply_options(run: CrawlRun, settings: BaseSettings) -> None:
     options = run.options
-    _keep_our_components(settings)
+    _keep_our_components(settings, _WORKER_HANDLER if run.workers else _HANDLER)
     for switch, extension in _SLOW_TO_IMPORT.items():
         if not settings.getbool(switch):
             settings["EXTENSIONS_BASE"].pop(extension, None)
@@ -50,7 +50,8 @@ def apply_options(run: CrawlRun, settings: BaseSettings) -> None:
     )
 
 
-def _keep_our_components(settings: BaseSettings) -> None:
+def _keep_our_components(settings: BaseSettings, handler: str) -> None:
     """`-s EXTENSIONS=...` replaces the whole mapping, where the user means to add to it."""
-    for name, ours in _COMPONENTS.items():
+    handlers = {**project.DOWNLOAD_HANDLERS, "http": handler, "https": handler}
+    for name, ours in {**_COMPONENTS, "DOWNLOAD_HANDLERS": handlers}.items():
         settings.set(name, {**ours, **settings.getdict(name)}, priority="cmdline")

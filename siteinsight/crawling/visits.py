@@ -7,11 +7,12 @@ from scrapy.http import Response
 from siteinsight.crawling.content_types import is_among, links_by_pattern, media_type
 from siteinsight.crawling.failures import Abandoned, verdict_of_error, verdict_of_status
 from siteinsight.crawling.fetch import date_header, header, redirect_target
+from siteinsight.crawling.renders import Renders
 from siteinsight.crawling.run import CrawlRun, OpenPage
 from siteinsight.crawling.start import fall_back_to_http, settle_scope
 from siteinsight.items import Reading
 from siteinsight.reader import is_html
-from siteinsight.reading.jobs import job_for
+from siteinsight.reading.jobs import from_answer, job_for
 from siteinsight.store.frontier import Entry
 from siteinsight.store.outcomes import BROKEN, Outcome, Verdict
 from siteinsight.store.paths import Lane
@@ -21,8 +22,9 @@ from siteinsight.urls import is_web_url, site_of
 
 
 class Visits:
-    def __init__(self, run: CrawlRun) -> None:
+    def __init__(self, run: CrawlRun, renders: Renders) -> None:
         self._run = run
+        self._renders = renders
 
     async def answered(self, entry: Entry, response: Response) -> OpenPage | None:
         """The page, if the response is one; any other outcome is recorded here."""
@@ -60,27 +62,37 @@ class Visits:
     async def _read(
         self, entry: Entry, response: Response, content_type: str | None
     ) -> OpenPage | None:
-        run = self._run
+        run, job, body = self._run, job_for(entry.url, self._run.options), response.body
         try:
             async with run.abandonable():
-                job = job_for(entry.url, run.options)
-                reading = await run.readers.read(job, response.body, content_type)
+                answer = response.meta.pop("worker_answer", None)
+                reading = from_answer(answer or await run.readers.answer(job, body, content_type))
+                if not isinstance(reading, Reading):
+                    self._settle(entry, reading)
+                    return None
+                if self._follow_refresh(entry, reading):
+                    return None
+                if entry.lane == Lane.START:
+                    settle_scope(run, entry)
+                if self._renders.is_wanted_for(reading):
+                    reading, body = await self._renders.render(response, job, reading)
+                    if self._follow_refresh(entry, reading):
+                        return None
         except Abandoned:
             return None
-        if not isinstance(reading, Reading):
-            self._settle(entry, reading)
-            return None
-        if run.options.follow_redirects and reading.refresh_url and is_web_url(reading.refresh_url):
-            run.frontier.add_redirect(entry, reading.refresh_url)
-            return None
-        if entry.lane == Lane.START:
-            settle_scope(run, entry)
         self._add_what_the_crawl_knows(reading, entry, response)
         modified = date_header(response.headers, "Last-Modified")
-        body_hash = hashlib.sha1(response.body).hexdigest()
+        body_hash = hashlib.sha1(body).hexdigest()
         page = OpenPage(entry, reading, body_hash, timestamp(modified) if modified else None)
         response.meta["page"] = run.open_pages[entry.key] = page
         return page
+
+    def _follow_refresh(self, entry: Entry, reading: Reading) -> bool:
+        target = reading.refresh_url
+        if not (self._run.options.follow_redirects and target and is_web_url(target)):
+            return False
+        self._run.frontier.add_redirect(entry, target)
+        return True
 
     def _add_what_the_crawl_knows(self, reading: Reading, entry: Entry, response: Response) -> None:
         item = reading.item

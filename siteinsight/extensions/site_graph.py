@@ -99,6 +99,8 @@ class SiteGraphExtension:
         if self._committer:
             self._committer.cancel()
         run.readers.close()
+        if run.workers:
+            run.workers.close()
         summary: list[str] = []
         with run.storing():
             self._settle_ending(reason)

@@ -13,10 +13,11 @@ from siteinsight.reader.links import read_anchors, read_links
 from siteinsight.reader.main_text import read_main_content
 from siteinsight.reader.product import read_product
 from siteinsight.reader.structured_data import read_structured_data
-from siteinsight.reader.text import mark_block_edges, remove_code
+from siteinsight.reader.text import mark_block_edges, remove_code, text_of
 
 _SHELL_MAX_CHARACTERS = 120
 _SHELL_MAX_LINKS = 1
+_MOUNTS = ":is(#root, #app, #__next, #__nuxt, app-root, main)"
 
 
 def read_page(url: str, body: bytes, content_type: str | None = None) -> PageItem:
@@ -74,15 +75,17 @@ def _read(document: Document, page_types: Sequence[PageType]) -> Reading:
         invalid_urls=list(document.invalid_urls),
         refresh_url=refresh_url,
         thumbnails=thumbnails,
-        is_script_shell=has_scripts and _is_nearly_empty(item),
+        is_script_shell=has_scripts and _is_nearly_empty(document, item),
         link_regions=link_regions,
         scripted_links=scripted_links,
         has_product_data=data.has_product,
     )
 
 
-def _is_nearly_empty(item: PageItem) -> bool:
-    return (
-        len(item.text or "") <= _SHELL_MAX_CHARACTERS
-        and sum(link["internal"] for link in item.links) <= _SHELL_MAX_LINKS
+def _is_nearly_empty(document: Document, item: PageItem) -> bool:
+    """A menu that the server sent does not count, if the place for the content is left empty."""
+    if len(item.text or "") > _SHELL_MAX_CHARACTERS:
+        return False
+    return sum(link["internal"] for link in item.links) <= _SHELL_MAX_LINKS or any(
+        not text_of(node) and not node.css_first("img") for node in document.tree.css(_MOUNTS)[:3]
     )

@@ -14,10 +14,9 @@ from contextlib import suppress
 
 import orjson
 
-from siteinsight.items import Reading
-from siteinsight.reading.jobs import Job, answer, from_answer
+from siteinsight.reading.jobs import Job, answer
 from siteinsight.reading.process import ANSWER_HEAD, JOB_HEAD
-from siteinsight.store.outcomes import Outcome, Verdict
+from siteinsight.store.outcomes import Outcome
 
 # The main process cannot feed more.
 _MOST_BY_DEFAULT = 4
@@ -25,6 +24,7 @@ _MOST_BY_DEFAULT = 4
 _PAGES_BEFORE_GROWING = 50
 _BACKLOG_TO_GROW = 4
 _BUFFER_BYTES = 4 * 1024 * 1024
+_DIED = "it could not be processed (the process that read it died)"
 
 
 class ReaderPool:
@@ -40,19 +40,19 @@ class ReaderPool:
         if self._size:
             self._processes.append(_Process())
 
-    async def read(self, job: Job, body: bytes, content_type: str | None) -> Reading | Verdict:
+    async def answer(self, job: Job, body: bytes, content_type: str | None) -> bytes:
         if not self._size:
-            return from_answer(answer(job, body, content_type))
+            return answer(job, body, content_type)
         self._pages += 1
         described = orjson.dumps([content_type, *job])
         message = JOB_HEAD.pack(len(described), len(body)) + described + body
         chances = 2  # The first death may have had another cause.
         while chances:
             try:
-                return from_answer(await self._least_busy().ask(message))
+                return await self._least_busy().ask(message)
             except _Died as death:
                 chances -= death.was_reading_it
-        return Outcome.FAILED, "it could not be processed (the process that read it died)"
+        return orjson.dumps([Outcome.FAILED, _DIED])
 
     def close(self) -> None:
         for process in self._processes:

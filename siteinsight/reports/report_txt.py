@@ -12,9 +12,9 @@ from siteinsight.analysis import totals
 from siteinsight.analysis.comparison import recorded_comparison
 from siteinsight.analysis.faults import count_faults, top_holders, worst_faults
 from siteinsight.reports import extremes
+from siteinsight.reports.advice import why_so_little
 from siteinsight.reports.changes import comparison_lines
 from siteinsight.reports.findings import skipped_rules, what_to_fix_first
-from siteinsight.reports.lone_page import why_one_page
 from siteinsight.reports.wording import (
     byte_size,
     counted,
@@ -65,7 +65,7 @@ SKIP_REASONS = {
 def report_lines(db: sqlite3.Connection) -> Iterator[str]:
     facts = CrawlFacts.load(db)
     yield from heading("SiteInsight report", facts)
-    yield from why_one_page(db, facts)
+    yield from why_so_little(db, facts)
     for section in _SECTIONS:
         lines = section(db)
         if title := next(lines, None):

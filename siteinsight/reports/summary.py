@@ -5,8 +5,8 @@ import sqlite3
 from siteinsight.analysis import totals
 from siteinsight.analysis.faults import count_faults
 from siteinsight.plain_text import plain
+from siteinsight.reports.advice import why_so_little
 from siteinsight.reports.findings import findings_tally
-from siteinsight.reports.lone_page import why_one_page
 from siteinsight.reports.wording import counted, duration, how_it_ended
 from siteinsight.store.facts import CrawlFacts
 from siteinsight.store.outcomes import BROKEN, Outcome
@@ -18,7 +18,7 @@ def summary_lines(db: sqlite3.Connection) -> list[str]:
     lines = [_stored(db, facts), _faults(db)]
     if tally := findings_tally(db):
         lines.append(f"Audit: {tally}.")
-    lines += [how_it_ended(facts), *why_one_page(db, facts)]
+    lines += [how_it_ended(facts), *why_so_little(db, facts)]
     return [plain(line) for line in lines]
 
 

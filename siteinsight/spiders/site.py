@@ -13,6 +13,7 @@ from siteinsight.config import resolve_options
 from siteinsight.crawling.dispatch import Dispatcher
 from siteinsight.crawling.edges import PageLinkExtractor
 from siteinsight.crawling.fetch import build_request
+from siteinsight.crawling.renders import Renders
 from siteinsight.crawling.run import CrawlRun
 from siteinsight.crawling.scrapy_settings import apply_options
 from siteinsight.crawling.stages import crawl_in_stages
@@ -40,7 +41,7 @@ class SiteSpider(CrawlSpider):
         spider.run = CrawlRun(crawler, options)
         apply_options(spider.run, crawler.settings)
         spider._dispatcher = Dispatcher(crawler, spider.run, spider._request_for)
-        spider._visits = Visits(spider.run)
+        spider._visits = Visits(spider.run, Renders(crawler, spider.run))
         return spider
 
     @property

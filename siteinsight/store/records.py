@@ -103,7 +103,8 @@ class Records:
             "INSERT OR IGNORE INTO alternate VALUES (?, ?, ?)",
             [(url_id, self._id_of(url), language) for url, language in reading.alternates],
         )
-        self._frontier.settle(url_id, Outcome.PAGE, f"stored as {item.type}")
+        lack = f", not rendered: {reading.not_rendered}" if reading.not_rendered else ""
+        self._frontier.settle(url_id, Outcome.PAGE, f"stored as {item.type}{lack}")
         self.pages += 1
 
     def remove_page(self, url_id: int) -> None:

@@ -1,11 +1,10 @@
 """Headless Chromium, for driving `report.html`."""
 
-import os
-import shutil
 from contextlib import contextmanager
 
-import pytest
 from playwright.sync_api import sync_playwright
+
+from tests.harness.programs import require_program
 
 _QUIET = [
     "--disable-background-networking",
@@ -18,9 +17,7 @@ _QUIET = [
 
 @contextmanager
 def chromium():
-    if not (program := shutil.which("chromium")):
-        give_up = pytest.fail if os.environ.get("SITEINSIGHT_TESTS_NO_SKIP") else pytest.skip
-        give_up("chromium is not on PATH")
+    program = require_program("chromium")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=_QUIET)
         yield browser

@@ -35,6 +35,7 @@ class Request:
     headers: Message
     start: float = field(default_factory=time.monotonic)
     end: float | None = None
+    body: bytes = b""
 
 
 class LoopbackServer(ThreadingMixIn, HTTPServer):
@@ -96,6 +97,7 @@ class SiteHandler(QuietHandler):
     def do_GET(self):
         # self.path has had its leading slashes collapsed; the request line has not.
         request = Request(self.command, self.requestline.split()[1], self.headers)
+        request.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.owner.requests.append(request)
         try:
             reply = self.server.owner.answer(request)
@@ -113,7 +115,7 @@ class SiteHandler(QuietHandler):
         finally:
             request.end = request.end or time.monotonic()
 
-    do_HEAD = do_GET
+    do_HEAD = do_POST = do_DELETE = do_GET
 
     def send_head(self, reply, framing):
         given = list(reply.headers.items() if isinstance(reply.headers, dict) else reply.headers)

@@ -5,8 +5,8 @@ from typing import Any
 
 from siteinsight.analysis import totals
 from siteinsight.analysis.comparison import home_prefix
+from siteinsight.reports.advice import why_so_little
 from siteinsight.reports.html.catalogue import clipped
-from siteinsight.reports.lone_page import why_one_page
 from siteinsight.reports.wording import duration, how_it_ended
 from siteinsight.store.facts import CrawlFacts, notes
 from siteinsight.store.outcomes import Ending
@@ -24,7 +24,7 @@ def overview(db: sqlite3.Connection) -> dict[str, Any]:
         "started": facts.started_at[:16].replace("T", " "),
         "run_time": duration(facts.seconds),
         "is_complete": facts.ending == Ending.FINISHED,
-        "ending": " ".join([how_it_ended(facts), *why_one_page(db, facts)]),
+        "ending": " ".join([how_it_ended(facts), *why_so_little(db, facts)]),
         "notes": notes(db),
         "types": types,
         "page_count": sum(types.values()),

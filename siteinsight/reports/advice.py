@@ -1,14 +1,16 @@
-"""Why a crawl that ran to its end stored a single page, and which option helps."""
+"""Why a crawl stored a single page, or mostly empty ones, and which option helps."""
 
 import sqlite3
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from siteinsight.analysis import totals
+from siteinsight.reports.wording import counted
 from siteinsight.store.facts import CrawlFacts
 from siteinsight.store.outcomes import Ending, Outcome
 
 _MOST_CAUSES = 2
+_SHARE_OF_SHELLS = 0.2
 
 _CAUSES = {
     Outcome.NOFOLLOW: "its links are marked nofollow; set follow_nofollow=true to follow them.",
@@ -17,10 +19,8 @@ _CAUSES = {
     Outcome.THROTTLED: "the site asked for fewer requests; set a longer delay.",
     Outcome.BLOCKED: "the site refused access to its links; it may want a login or a user_agent.",
 }
-_SCRIPT_CAUSE = (
-    "its links are made by script, which SiteInsight does not run; "
-    "give the pages as start URLs or list them in the site's sitemap."
-)
+_SCRIPT_CAUSE = "its links are made by script; set render=auto to run it in a browser."
+_RENDERED_CAUSE = "its scripts built next to nothing; raise render_wait if they are slow."
 _REDIRECT_CAUSE = "its links are redirects that were not followed; set follow_redirects=true."
 _PLAIN_CAUSE = (
     "it links to no other page of this site that could be read; "
@@ -28,20 +28,31 @@ _PLAIN_CAUSE = (
 )
 
 
-def why_one_page(db: sqlite3.Connection, facts: CrawlFacts) -> list[str]:
-    """A sentence or two; none if more pages were stored or the ending explains it."""
-    if facts.ending != Ending.FINISHED or sum(totals.pages_by_type(db).values()) != 1:
-        return []
-    first, *others = list(_causes(db))[:_MOST_CAUSES] or [_PLAIN_CAUSE]
+def why_so_little(db: sqlite3.Connection, facts: CrawlFacts) -> list[str]:
+    """A sentence or two; none for an ordinary crawl."""
+    pages, renders = sum(totals.pages_by_type(db).values()), bool(facts.identity.get("render"))
+    if facts.ending != Ending.FINISHED or pages != 1:
+        return [] if renders else _advice_to_render(db, pages)
+    first, *others = list(_causes(db, renders))[:_MOST_CAUSES] or [_PLAIN_CAUSE]
     return [f"Only one page was stored: {first}", *(f"Also, {cause}" for cause in others)]
 
 
-def _causes(db: sqlite3.Connection) -> Iterator[str]:
+def _advice_to_render(db: sqlite3.Connection, pages: int) -> list[str]:
+    (shells,) = db.execute("SELECT count(*) FROM page WHERE script_shell").fetchone()
+    if not shells or shells < _SHARE_OF_SHELLS * pages:
+        return []
+    return [
+        f"Empty until a script runs: {shells:,} of {counted(pages, 'page')}; "
+        "set render=auto to run it in a browser."
+    ]
+
+
+def _causes(db: sqlite3.Connection, renders: bool) -> Iterator[str]:
     page_url, is_script_shell = db.execute(
         "SELECT u.url, p.script_shell FROM page p JOIN url u ON u.id = p.url_id"
     ).fetchone()
     if is_script_shell:
-        yield _SCRIPT_CAUSE
+        yield _RENDERED_CAUSE if renders else _SCRIPT_CAUSE
     # Not the `urls` view: what became of the page's images explains nothing here.
     outcomes = {outcome for (outcome,) in db.execute("SELECT DISTINCT outcome FROM url")}
     yield from (cause for outcome, cause in _CAUSES.items() if outcome in outcomes)

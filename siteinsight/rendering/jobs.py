@@ -1,0 +1,49 @@
+"""What goes into a browser and what comes out."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+HTML_TYPE = "text/html; charset=utf-8"
+
+
+@dataclass(frozen=True)
+class RenderJob:
+    crawl: str
+    url: str
+    html: str
+    set_cookies: list[str]
+    user_agent: str
+    timeout: float
+    # Added to `timeout` for each request, which may have to wait this long for its turn.
+    allowance: float
+    quiet_seconds: float
+    max_size: int | None
+
+
+@dataclass(frozen=True)
+class Rendered:
+    """`html`, or else `fault`, which says why there is none."""
+
+    html: str | None = None
+    fault: str | None = None
+    # Where a script tried to send the visitor.
+    leaves_to: str | None = None
+
+
+@dataclass(frozen=True)
+class ScriptRequest:
+    url: str
+    method: str
+    headers: dict[str, str]
+    body: bytes
+
+
+@dataclass(frozen=True)
+class Resource:
+    status: int
+    headers: dict[str, str]
+    body: bytes
+
+
+# The browser's only way out. None: the request was refused, or it failed.
+Load = Callable[[ScriptRequest], Awaitable[Resource | None]]

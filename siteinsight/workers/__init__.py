@@ -1,0 +1,1 @@
+"""Fetching, rendering and reading pages on other machines, through Celery."""

@@ -1,0 +1,149 @@
+"""The crawl's side: sending tasks until they are done, and stopping if nobody does them."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from functools import cached_property
+from time import monotonic
+
+from siteinsight.crawling.failures import Abandoned, Refused
+from siteinsight.options import Options
+from siteinsight.reading.jobs import Job
+from siteinsight.rendering.jobs import Load, Rendered, RenderJob
+from siteinsight.store.outcomes import Outcome
+from siteinsight.workers import messages
+from siteinsight.workers.broker import (
+    FETCH_QUEUE,
+    RENDER_QUEUE,
+    celery_app,
+    name_of,
+    require_workers,
+)
+from siteinsight.workers.errand import Errand, Lost
+from siteinsight.workers.mailbox import Mailbox
+
+logger = logging.getLogger(__name__)
+
+# A page that kills each worker that takes it must not kill them all, for ever.
+_MOST_BEGINNINGS = 5
+_WORTH_TELLING_SECONDS = 15
+
+# The host's turn. It gives whether the next request must wait until a worker has taken this one.
+Turn = Callable[[], AbstractAsyncContextManager[bool]]
+
+
+class Coordinator:
+    def __init__(self, options: Options, stop: Callable[[str], None]) -> None:
+        assert options.broker_url
+        self._app = celery_app(options.broker_url)
+        require_workers(self._app, to_render=bool(options.render))
+        self._broker, self._patience = name_of(options.broker_url), options.worker_wait
+        self._stop = stop
+        self._sent: dict[str, Errand] = {}
+        # By queue: since when a task has been out with no word from any of its workers.
+        self._silent_since: dict[str, float] = {}
+        self._watch: asyncio.Task[None] | None = None
+        self._loads: set[asyncio.Task[None]] = set()
+
+    async def fetch(self, describe: Callable[[], messages.Task], turn: Turn) -> messages.Result:
+        return await self._have_done(Errand(FETCH_QUEUE), describe, turn)
+
+    async def render(self, page: RenderJob, job: Job, load: Load) -> tuple[Rendered, str | None]:
+        task = messages.RenderTask(page=page, job=job)
+        try:
+            result = await self._have_done(
+                Errand(RENDER_QUEUE, load), lambda: task, lambda: nullcontext(False)
+            )
+        except Refused as refusal:
+            return Rendered(fault=str(refusal)), None
+        if isinstance(result, messages.RenderDone):
+            return result.rendered, result.answer
+        return Rendered(fault="it is larger than a broker carries"), None
+
+    def close(self) -> None:
+        if self._watch:
+            self._watch.cancel()
+            self._mailbox.close()
+        self._app.close()
+
+    @cached_property
+    def _mailbox(self) -> Mailbox:
+        """Not before the event loop runs."""
+        return Mailbox(self._app, self._receive, self._note_break)
+
+    async def _have_done(
+        self, errand: Errand, describe: Callable[[], messages.Task], turn: Turn
+    ) -> messages.Result:
+        while len(errand.beginnings) < _MOST_BEGINNINGS:
+            errand.begin_anew()
+            try:
+                with suppress(Lost):
+                    async with turn() as is_paced:
+                        await self._send(errand, describe())
+                        if is_paced:
+                            await errand.taken()
+                    return self._accepted(await errand.result())
+            except messages.TooLarge:
+                self._silent_since.pop(errand.queue, None)
+                return messages.Oversize()
+            finally:
+                self._sent.pop(errand.id, None)
+        raise Refused(Outcome.FAILED, f"its worker was lost, {_MOST_BEGINNINGS} times over")
+
+    async def _send(self, errand: Errand, task: messages.Task) -> None:
+        task.task = errand.id
+        self._silent_since.setdefault(errand.queue, monotonic())
+        self._watch = self._watch or asyncio.create_task(self._watch_for_silence())
+        await self._mailbox.is_open.wait()
+        self._sent[errand.id] = errand
+        self._mailbox.send_task(errand.queue, task)
+
+    def _accepted(self, result: messages.Result) -> messages.Result:
+        if isinstance(result, messages.Declined):
+            self._stop(f"A worker cannot do its part: {result.reason} The queue is kept.")
+            raise Abandoned
+        return result
+
+    def _receive(self, message: messages.Message) -> None:
+        errand = self._sent.get(message.task)
+        if errand is None:
+            return
+        result = message if isinstance(message, messages.Result) else None
+        errand.hear(message.sender, result)
+        if result:
+            del self._sent[errand.id]
+        self._silent_since[errand.queue] = monotonic()
+        if not any(other.queue == errand.queue for other in self._sent.values()):
+            del self._silent_since[errand.queue]
+        if isinstance(message, messages.Ask) and errand.load:
+            self._loads.add(loading := asyncio.create_task(self._load(message, errand.load)))
+            loading.add_done_callback(self._loads.discard)
+
+    async def _load(self, ask: messages.Ask, load: Load) -> None:
+        reply = messages.Loaded(task=ask.task, number=ask.number, resource=await load(ask.request))
+        try:
+            self._mailbox.send(ask.sender, reply)
+        except messages.TooLarge:
+            self._mailbox.send(ask.sender, reply.model_copy(update={"resource": None}))
+
+    def _note_break(self) -> None:
+        logger.warning("Lost the broker; waiting up to %g s for it.", self._patience)
+        for errand in self._sent.values():
+            errand.lose()
+
+    async def _watch_for_silence(self) -> None:
+        is_told = False
+        while True:
+            await asyncio.sleep(0.5)
+            silence = monotonic() - min(self._silent_since.values(), default=monotonic())
+            if silence > self._patience:
+                break
+            if silence > _WORTH_TELLING_SECONDS and not is_told and self._mailbox.is_open.is_set():
+                logger.warning("No worker answers; waiting up to %g s for one.", self._patience)
+            is_told = silence > _WORTH_TELLING_SECONDS
+        missing = "No worker" if self._mailbox.is_open.is_set() else "No broker"
+        self._stop(
+            f"{missing} has answered at {self._broker} for {self._patience:g} s (see worker_wait); "
+            "the queue is kept, so run the same command again when one is back."
+        )

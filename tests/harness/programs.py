@@ -1,0 +1,22 @@
+"""Programs and extras that some tests need. `.ci/run` installs them, and allows no skip."""
+
+import os
+import shutil
+from importlib.util import find_spec
+
+import pytest
+
+
+def require_program(name, also_in=()):
+    """Its path; `also_in` is searched before PATH."""
+    path = shutil.which(name, path=os.pathsep.join([*also_in, os.environ["PATH"]]))
+    return path or _give_up(f"{name} is not installed")
+
+
+def require_module(name):
+    if not find_spec(name):
+        _give_up(f"the Python package {name} is not installed")
+
+
+def _give_up(reason):
+    (pytest.fail if os.environ.get("SITEINSIGHT_TESTS_NO_SKIP") else pytest.skip)(reason)
