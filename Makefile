@@ -20,12 +20,14 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict siteinsight
 
-# Needs Linux, nginx and three of Debian's manuals; the first benchmark names the packages.
-bench: .venv/.installed $(PEERS)/.installed
+# Needs Linux and the programs that docs/performance.md lists.
+bench: .venv/.installed-dev $(PEERS)/.installed
 	$(BIN)/python -m benchmarks.peers --venv $(PEERS)
 	$(BIN)/python -m benchmarks.network
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.large_reports
+	$(BIN)/python -m benchmarks.workers
+	$(BIN)/python -m benchmarks.rendering
 
 $(PEERS)/.installed: benchmarks/peers/requirements.txt
 	$(PYTHON) -m venv $(PEERS)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import warnings
 from argparse import ArgumentParser
 from collections.abc import Sequence
 
@@ -62,12 +63,14 @@ class _OneLine(logging.Formatter):
     """Celery logs a traceback for what is routine, such as a broker that restarts."""
 
     def format(self, record: logging.LogRecord) -> str:
-        if record.levelno < logging.ERROR:
+        if record.name.startswith(("celery", "kombu")) and record.name != "celery.app.trace":
             record.exc_info = record.exc_text = None
         return "\n".join(map(plain, super().format(record).strip().splitlines()))
 
 
 def _log_in_single_lines() -> None:
+    # They advise on flags and settings of Celery's that our users cannot give.
+    warnings.filterwarnings("ignore", module="celery")
     handler = logging.StreamHandler()
     handler.setFormatter(_OneLine("%(asctime)s %(levelname)s: %(message)s"))
     logging.basicConfig(handlers=[handler], level=logging.WARNING)

@@ -25,8 +25,8 @@ def celery_app(broker_url: str) -> Celery:
         broker_use_ssl=_tls_options(broker_url),
         broker_connection_max_retries=None,
         broker_transport_options={
-            # Redis gives a dead worker's tasks back only then; by that time they have expired.
-            "visibility_timeout": 3 * TASK_SECONDS,
+            # Redis would give a dead worker's tasks back later than the coordinator resends them.
+            "ack_emulation": False,
             "socket_connect_timeout": 4,
             "socket_timeout": 15,
         },

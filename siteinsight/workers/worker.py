@@ -11,6 +11,7 @@ from typing import Any
 from uuid import uuid4
 
 from celery import signals
+from kombu.transport.redis import Channel as RedisChannel
 from scrapy.settings import Settings
 from twisted.internet import asyncioreactor
 
@@ -30,6 +31,8 @@ logger = logging.getLogger(__name__)
 def run_worker(broker_url: str, threads: int, browser: str | None, settings: Settings) -> int:
     app = celery_app(broker_url)
     require_broker(app)
+    # Putting tasks back into a Redis that has just died crashes the worker (Kombu 5.7).
+    RedisChannel.do_restore = False
 
     async def open_desk() -> Desk:
         return Desk(app, threads, browser, settings)
