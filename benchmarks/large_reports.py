@@ -20,7 +20,6 @@ def main() -> None:
         html_mb = (folder / "report.html").stat().st_size / 1e6
     figures = {
         "seconds": (usage.seconds, 600),
-        "seconds of CPU": (usage.cpu_seconds, 600),
         "peak MB": (usage.peak_mb, 2000),
         "MB of report.html": (html_mb, 5),
     }

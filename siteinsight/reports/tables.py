@@ -10,6 +10,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
+import orjson
+
 from siteinsight.plain_text import plain
 from siteinsight.store.atomic import replacing
 
@@ -38,8 +40,10 @@ def write_csv(file: TextIO, columns: Sequence[str], rows: Rows) -> None:
 
 def csv_cell(value: object) -> object:
     """Text gets an apostrophe in front wherever a spreadsheet could see a formula."""
-    if isinstance(value, int | float):
-        return None if value in (math.inf, -math.inf) else value
+    if value is None or type(value) is int:
+        return value
+    if isinstance(value, float):
+        return None if math.isinf(value) else value
     text = _text(value)
     if ";" in text:
         text = _FORMULA_AFTER_SEMICOLON.sub(";'", text)
@@ -51,10 +55,9 @@ def csv_cell(value: object) -> object:
 def write_json(file: TextIO, columns: Sequence[str], rows: Rows) -> None:
     """An array of objects, one a line."""
     keys = _distinct(columns)
-    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
     file.write("[")
     for place, row in enumerate(rows):
-        line = encode(dict(zip(keys, map(_json_value, row), strict=True)))
+        line = orjson.dumps(dict(zip(keys, row, strict=True)), default=bytes.hex).decode()
         if not line.isprintable():
             line = "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in line)
         file.write(f"{',' if place else ''}\n{line}")
@@ -82,12 +85,6 @@ def _text(value: object) -> str:
         return ""
     text = value.hex() if isinstance(value, bytes) else str(value)
     return text if text.isprintable() else plain(text)
-
-
-def _json_value(value: object) -> object:
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
-    return value.hex() if isinstance(value, bytes) else value
 
 
 def _distinct(columns: Sequence[str]) -> list[str]:

@@ -1,0 +1,51 @@
+"""Which function writes which report."""
+
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import Any, TextIO
+
+from siteinsight.plain_text import plain
+from siteinsight.reports.assets_txt import assets_lines
+from siteinsight.reports.findings import write_findings_csv
+from siteinsight.reports.graphml import write_graphml
+from siteinsight.reports.links_csv import write_links_csv
+from siteinsight.reports.page_table import write_pages_csv, write_pages_json
+from siteinsight.reports.pagerank_txt import pagerank_lines
+from siteinsight.reports.report_txt import report_lines
+from siteinsight.reports.sitemap_txt import sitemap_lines
+from siteinsight.store.locations import Locations
+
+_Writer = Callable[[sqlite3.Connection, TextIO], None]
+
+
+def writers(
+    report_options: Mapping[str, Any], where: Locations | None = None
+) -> dict[str, _Writer]:
+    writers: dict[str, _Writer] = {
+        "report.html": partial(_write_html, where),
+        "sitemap.txt": partial(_write_lines, sitemap_lines),
+        "pagerank.txt": partial(_write_lines, pagerank_lines),
+        "report.txt": partial(_write_lines, report_lines),
+        "assets.txt": partial(_write_lines, assets_lines),
+        "findings.csv": write_findings_csv,
+        "pages.csv": write_pages_csv,
+        "pages.json": write_pages_json,
+        "links.csv": write_links_csv,
+    }
+    if report_options.get("graphml"):
+        writers["graph.graphml"] = write_graphml
+    return writers
+
+
+def _write_html(where: Locations | None, db: sqlite3.Connection, file: TextIO) -> None:
+    from siteinsight.reports.html import write_report_html  # Late: Jinja is slow to import.
+
+    write_report_html(db, file, where)
+
+
+def _write_lines(
+    lines: Callable[[sqlite3.Connection], Iterator[str]], db: sqlite3.Connection, file: TextIO
+) -> None:
+    # Every line passes through here, so no section can let a site's text out raw.
+    file.writelines(f"{line if line.isprintable() else plain(line)}\n" for line in lines(db))
