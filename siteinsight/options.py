@@ -28,9 +28,10 @@ from siteinsight.option_types import (
 )
 
 # So that a crawl is not counted as visitors.
-_ANALYTICS = (
-    r"//[^/]*(google-analytics|googletagmanager|doubleclick|connect\.facebook|hotjar|clarity\.ms)"
-)
+_ANALYTICS = [
+    *(r"google-analytics\.com/", r"googletagmanager\.com/", r"doubleclick\.net/"),
+    *(r"connect\.facebook\.net/", r"hotjar\.com/", r"clarity\.ms/"),
+]
 
 
 class _CrawlOptions(BaseModel):
@@ -211,7 +212,7 @@ class _CrawlOptions(BaseModel):
         description="Seconds without a request or a change after which a page counts as built.",
     )
     render_block: Patterns = Field(
-        default=[_ANALYTICS],
+        default=_ANALYTICS,
         description="Regular expressions on URLs that a page's scripts may not fetch.",
     )
     broker_url: Annotated[BrokerUrl | None, Names(is_secret=True)] = Field(

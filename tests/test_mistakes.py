@@ -1,5 +1,7 @@
 """Each mistake gets one plain sentence and its exit status."""
 
+import sys
+
 import pytest
 
 from tests.harness import free_port, page
@@ -44,3 +46,22 @@ def test_an_unwritable_folder(crawl, serve, tmp_path):
 def test_a_misspelt_flag(cli):
     result = cli("crawl", "http://127.0.0.1:1/", "--dept", "1")
     assert (result.status, result.log) == (2, "Unknown flag --dept; did you mean --depth?\n")
+
+
+@pytest.mark.parametrize(
+    ("missing", "extra", "words"),
+    [
+        ("scrapy_playwright", "render", ["crawl", "--render", "http://127.0.0.1:9/"]),
+        ("celery", "workers", ["crawl", "http://127.0.0.1:9/", "--broker-url", "amqp://127.0.0.1"]),
+        ("celery", "workers", ["worker", "--broker-url", "amqp://127.0.0.1"]),
+    ],
+)
+def test_a_missing_extra_is_named(runner, missing, extra, words):
+    code = (
+        f"import sys; sys.modules['{missing}'] = None; import siteinsight.cli as c; exit(c.main())"
+    )
+    result = runner.start([sys.executable, "-c", code, *words]).wait()
+
+    assert result.status == 2
+    assert f"pip install '.[{extra}]'" in result.log
+    assert len(result.log.splitlines()) == 1

@@ -12,7 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 
-_CHUNK_ROWS = 100_000
+_CHUNK_SOURCES = 1_000
+# Joined as text, since a Python tuple for each link would cost three times as much.
+_LINKS_BY_SOURCE = """
+SELECT from_id, count(*), group_concat(to_id), group_concat(2 * count + nofollow) FROM link
+GROUP BY from_id
+"""
 _NO_PAGE = -1
 
 
@@ -65,9 +70,11 @@ def _links_between(
     for url_id, final_id in db.execute("SELECT url_id, final_id FROM landing"):
         lands_on[url_id] = page_at[final_id]
 
-    links = db.execute("SELECT from_id, to_id, count, nofollow FROM link")
-    while rows := links.fetchmany(_CHUNK_ROWS):
-        chunk = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 4).T
+    links = db.execute(_LINKS_BY_SOURCE)
+    while rows := links.fetchmany(_CHUNK_SOURCES):
+        sources, sizes, *columns = zip(*rows, strict=True)
+        targets, weights = (np.fromstring(",".join(texts), np.int64, sep=",") for texts in columns)
+        chunk = np.array([np.repeat(sources, sizes), targets, weights // 2, weights % 2])
         source, target = page_at[chunk[0]], lands_on[chunk[1]]
         chunk[0], chunk[1] = source, target
         yield chunk[:, (source != _NO_PAGE) & (target != _NO_PAGE) & (source != target)]

@@ -8,7 +8,7 @@ from typing import Any
 from siteinsight.errors import OptionError
 from siteinsight.options import Options, flags_of
 
-_YES_OR_NO = {"true", "false", "yes", "no", "on", "off", "1", "0"}
+_SWITCH_VALUES = {"true", "false", "yes", "no", "on", "off", "1", "0", "auto"}
 
 
 def parse_with_options(parser: argparse.ArgumentParser, words: Sequence[str]) -> argparse.Namespace:
@@ -45,10 +45,10 @@ def _all_flags(option: str) -> list[str]:
 def _with_switch_values(argv: Sequence[str]) -> list[str]:
     """Spell out `--switch` and `--no-switch`, so that neither swallows the URL after it."""
     fields = Options.model_fields.items()
-    switches = {flags_of(name)[0] for name, field in fields if field.annotation is bool}
+    switches = {flags_of(name)[0] for name, field in fields if isinstance(field.default, bool)}
     words = []
     for word, following in zip(argv, [*argv[1:], ""], strict=False):
-        if word in switches and following.lower() not in _YES_OR_NO:
+        if word in switches and following.lower() not in _SWITCH_VALUES:
             word = f"{word}=true"
         elif word.startswith("--no-") and (switch := word.replace("no-", "", 1)) in switches:
             word = f"{switch}=false"

@@ -96,5 +96,7 @@ def _connect_for_writing(path: Path) -> sqlite3.Connection:
     # WAL lets users query a running crawl; NORMAL survives a kill and a power cut uncorrupted.
     db.executescript(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32768;"
+        # For the analysis of a large crawl: its sorts, and its scratch tables.
+        "PRAGMA threads = 2; PRAGMA temp.cache_size = -32768;"
     )
     return db

@@ -100,6 +100,9 @@ def test_script_shell():
     assert read(shell).is_script_shell
     assert not read(shell + "<p>word " * 50).is_script_shell
     assert not read("<p>Short").is_script_shell
+    menu = '<script src="/a.js"></script><nav><a href="/a">A</a><a href="/b">B</a></nav>'
+    assert read(f'{menu}<div id="app"></div>').is_script_shell
+    assert not read(f'{menu}<div id="app"><img src="/a.png"></div>').is_script_shell
 
 
 @pytest.mark.parametrize(

@@ -23,13 +23,13 @@ def reports(tmp_path, monkeypatch):
     return write
 
 
-def test_other_processes_write_the_same_reports(reports, monkeypatch):
+def test_another_process_writes_the_same_reports(reports, monkeypatch):
     alone = reports("alone", 301)
     monkeypatch.setattr(aside, "_write", None)
     assert reports("shared", 300) == alone
 
 
-def test_the_reports_are_written_though_the_other_processes_fail(reports, monkeypatch):
+def test_the_reports_are_written_though_the_other_process_fails(reports, monkeypatch):
     alone = reports("alone", 301)
     monkeypatch.setenv("PYTHONHOME", "nowhere")
     assert reports("shared", 300) == alone
