@@ -33,7 +33,9 @@ def canonical_origin_elsewhere(db: sqlite3.Connection) -> str | None:
     total = 0
     elsewhere: Counter[str] = Counter()
     for url, canonical in db.execute("SELECT url, canonical FROM pages"):
-        if key := _canonical_key(canonical):
+        if canonical == url:
+            total += 1
+        elif key := _canonical_key(canonical):
             total += 1
             if origin_of(key) != origin_of(url) and _landing(db, key)[0] in (None, url):
                 elsewhere[origin_of(key)] += 1

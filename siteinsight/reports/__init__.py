@@ -17,7 +17,8 @@ from siteinsight.store.history import last_crawl_of
 from siteinsight.store.locations import Locations
 from siteinsight.store.written_files import claim_reports
 
-_NEED_NO_AUDIT = ("links.csv", "assets.txt", "pages.csv", "pages.json")
+_NEED_NO_RANKS = ("links.csv",)
+_NEED_NO_AUDIT = ("assets.txt", "pages.csv", "pages.json", "sitemap.txt", "pagerank.txt")
 
 
 def report_names(report_options: Mapping[str, Any]) -> list[str]:
@@ -34,16 +35,16 @@ def write_reports(db: sqlite3.Connection, folder: Path, where: Locations | None 
     options = facts.report_options
     claim_reports(db, folder, report_names(options))
     folder.mkdir(parents=True, exist_ok=True)
-    analyse(db)
-    # Not sooner: a reader would keep the new indexes in the log, where pages are slow to find.
-    with written_aside(db, folder, _NEED_NO_AUDIT):
-        run_audit(db)
-        record_comparison(db, last_crawl_of(where.output, facts) if where else None)
-        write_sitemap_xml(db, folder)  # First, because report.txt repeats its notes.
-        for name, write in writers(options, where).items():
-            if name not in _NEED_NO_AUDIT:
-                with text_file(folder / name) as file:
-                    write(db, file)
+    with written_aside(db, folder, _NEED_NO_RANKS):
+        analyse(db)
+        with written_aside(db, folder, _NEED_NO_AUDIT):
+            run_audit(db)
+            record_comparison(db, last_crawl_of(where.output, facts) if where else None)
+            write_sitemap_xml(db, folder)  # First, because report.txt repeats its notes.
+            for name, write in writers(options, where).items():
+                if name not in _NEED_NO_RANKS + _NEED_NO_AUDIT:
+                    with text_file(folder / name) as file:
+                        write(db, file)
     if queries := options.get("sql_reports"):
         from siteinsight.reports.sql_reports import write_sql_reports
 

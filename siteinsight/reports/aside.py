@@ -23,6 +23,7 @@ def written_aside(db: sqlite3.Connection, folder: Path, names: Sequence[str]) ->
     is_written = False
     if database := _file_worth_sharing(db):
         db.commit()
+        db.execute("PRAGMA wal_checkpoint(FULL)")  # In a long log, pages are slow to find.
         with subprocess.Popen(
             [
                 sys.executable,
@@ -48,8 +49,10 @@ def written_aside(db: sqlite3.Connection, folder: Path, names: Sequence[str]) ->
 
 def main() -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    os.nice(10)  # The main process has the most to do.
     database, folder, *names = sys.argv[1:]
     with closing(open_read_only(Path(database))) as db:
+        db.execute("PRAGMA cache_size = -32768")
         _write(db, Path(folder), names)
 
 
@@ -61,7 +64,8 @@ def _end_with_parent() -> None:
 def _file_worth_sharing(db: sqlite3.Connection) -> str | None:
     """Only with a write-ahead log can one process read while another writes."""
     (pages,) = db.execute("SELECT count(*) FROM page").fetchone()
-    if pages < FEWEST_PAGES or db.execute("PRAGMA journal_mode").fetchone() != ("wal",):
+    has_log = db.execute("PRAGMA journal_mode").fetchone() == ("wal",)
+    if pages < FEWEST_PAGES or not has_log or os.name != "posix":
         return None
     return str(db.execute("PRAGMA database_list").fetchone()[2])
 

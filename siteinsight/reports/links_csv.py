@@ -5,13 +5,16 @@ are sorted at a time.
 """
 
 import sqlite3
+from collections.abc import Iterator
 from typing import TextIO
 
 from siteinsight.reports.tables import csv_cell, write_csv
 
 _COLUMNS = ("url_from", "url_to", "outcome", "status", "text", "count", "nofollow")
 
-_SOURCES = "SELECT id, url FROM url WHERE outcome IN ('page', 'file') ORDER BY url"
+_SOURCES = """
+SELECT id, url FROM url WHERE url > ? AND outcome IN ('page', 'file') ORDER BY url LIMIT 1000
+"""
 _LINKS = """
 SELECT to_id, coalesce(text, ''), count || ',' || nofollow FROM link WHERE from_id = ?
 ORDER BY position
@@ -32,13 +35,21 @@ def write_links_csv(db: sqlite3.Connection, file: TextIO) -> None:
         return targets[url_id]
 
     write_csv(file, _COLUMNS, [])
-    for source_id, url in db.execute(_SOURCES):
+    for source_id, url in _sources(db):
         source = _field(url)
         lines = [
             f"{source},{targets[to_id] or first_met(to_id)},{_field(text)},{numbers}\r\n"
             for to_id, text, numbers in db.execute(_LINKS, (source_id,))
         ]
         file.write("".join(lines))
+
+
+def _sources(db: sqlite3.Connection) -> Iterator[tuple[int, str]]:
+    """In batches: one long query would keep the analysis, which may be running, in the log."""
+    last = ""
+    while batch := db.execute(_SOURCES, (last,)).fetchall():
+        yield from batch
+        last = batch[-1][1]
 
 
 def _field(text: str) -> str:

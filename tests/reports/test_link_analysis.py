@@ -33,7 +33,7 @@ def test_both_methods_match_the_exact_solution(edges):
 @pytest.mark.parametrize("sparse_past", [0, pagerank.SPARSE_PAST_EDGES])
 def test_which_links_count(tmp_path, monkeypatch, sparse_past):
     monkeypatch.setattr(pagerank, "SPARSE_PAST_EDGES", sparse_past)
-    monkeypatch.setattr(graph, "_CHUNK_ROWS", 3)
+    monkeypatch.setattr(graph, "_CHUNK_SOURCES", 2)
     with BuiltCrawl(tmp_path) as crawl:
         crawl.page("/", 0, ["/", "/a", "/old", "/b", "/loop", "/gone", "http://other.test/"])
         crawl.page("/a", 1, ["/old"])
