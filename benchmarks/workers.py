@@ -26,7 +26,9 @@ def workers(broker_url: str, count: int, threads: int) -> Iterator[None]:
     command = [SITEINSIGHT, "worker", "--broker-url", broker_url, "--threads", str(threads)]
     with ExitStack() as stack:
         for _ in range(count):
-            worker = stack.enter_context(subprocess.Popen(command, stderr=subprocess.PIPE))
+            worker = stack.enter_context(
+                subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+            )
             stack.callback(worker.terminate)
             if not any(b"Ready to" in line for line in worker.stderr or ()):
                 sys.exit("A worker did not start; run `siteinsight worker` to see why.")

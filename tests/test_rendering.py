@@ -176,6 +176,18 @@ def test_a_hung_or_crashed_page_costs_that_page_alone(serve, crawl):
     assert "could not be rendered" in result.log
 
 
+def test_no_page_sees_what_another_stored(serve, crawl):
+    code = """
+        const seen = [localStorage.a, sessionStorage.a, document.cookie, name].join("");
+        localStorage.a = sessionStorage.a = name = "x"; document.cookie = "a=x";
+        document.title = `Saw [${seen}]`;"""
+    site = serve(
+        {path: page("/a", "/b", body=f"<script>{code}</script>") for path in ("/", "/a", "/b")}
+    )
+    result = crawl(site.url(), render=True, threads_count=1)
+    assert [row["title"] for row in result.pages.values()] == ["Saw []"] * 3
+
+
 def descendants(pid):
     for listing in Path(f"/proc/{pid}/task").glob("*/children"):
         for child in map(int, listing.read_text().split()):

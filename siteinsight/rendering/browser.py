@@ -10,7 +10,6 @@ from contextlib import suppress
 
 from playwright.async_api import Browser as Chromium
 from playwright.async_api import Error as PlaywrightError
-from playwright.async_api import ProxySettings, ViewportSize
 from scrapy.settings import Settings
 from scrapy_playwright.handler import Config
 from scrapy_playwright.provider import PlaywrightBrowserProvider
@@ -19,17 +18,13 @@ from siteinsight.errors import SiteInsightError
 from siteinsight.rendering.cache import CodeCache
 from siteinsight.rendering.jobs import Load, Rendered, RenderJob
 from siteinsight.rendering.tab import Tab
+from siteinsight.rendering.window import Window
 
-# What `Tab` cannot intercept, such as WebSockets, goes to a proxy whose name never resolves.
-_NOWHERE = ProxySettings(server="http://nowhere.invalid")
 _NO_NETWORK = (
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
 )
-# Tall, so that what loads as it scrolls into view does load.
-_WINDOW = ViewportSize(width=1280, height=3000)
-_SECONDS_TO_OPEN_OR_CLOSE = 30
 _CHANCES = 2
 
 
@@ -48,6 +43,7 @@ class Browser:
         self._chromium: Chromium | None = None
         self._starting = asyncio.Lock()
         self._cache = CodeCache()
+        self._idle: list[Window] = []
 
     async def render(self, job: RenderJob, load: Load) -> Rendered:
         """Raises only if the browser cannot be started."""
@@ -65,24 +61,30 @@ class Browser:
             await self._provider.close()
 
     async def _render_in(self, chromium: Chromium, job: RenderJob, load: Load) -> Rendered:
-        # A context a page: no page sees what another stored, so their order does not matter.
-        async with asyncio.timeout(_SECONDS_TO_OPEN_OR_CLOSE):
-            context = await chromium.new_context(
-                user_agent=job.user_agent,
-                viewport=_WINDOW,
-                proxy=_NOWHERE,
-                service_workers="block",
-                accept_downloads=False,
-            )
+        window = await self._window_for(chromium, job)
+        is_reusable = False
         try:
-            return await Tab(job, load, self._cache).render(context)
+            rendered = await Tab(job, load, self._cache).render(window)
+            is_reusable = rendered.html is not None and await window.wipe(job.url)
+            return rendered
         finally:
-            with suppress(PlaywrightError, TimeoutError):
-                await asyncio.wait_for(context.close(), _SECONDS_TO_OPEN_OR_CLOSE)
+            if is_reusable:
+                self._idle.append(window)
+            else:
+                await window.close()
+
+    async def _window_for(self, chromium: Chromium, job: RenderJob) -> Window:
+        while self._idle:
+            window = self._idle.pop()
+            if window.crawl == job.crawl and not window.page.is_closed():
+                return window
+            await window.close()
+        return await Window.open(chromium, job)
 
     async def _running(self) -> Chromium:
         async with self._starting:
             if self._chromium is None or not self._chromium.is_connected():
+                self._idle.clear()
                 try:
                     if self._provider.playwright is None:
                         await self._provider.start()

@@ -3,14 +3,14 @@
 import asyncio
 from base64 import b64decode
 from contextlib import suppress
-from importlib import resources
 from time import monotonic
 
-from playwright.async_api import BrowserContext, Page, Request, Route
 from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Page, Request, Route
 
 from siteinsight.rendering.cache import CodeCache
 from siteinsight.rendering.jobs import HTML_TYPE, Load, Rendered, RenderJob, Resource, ScriptRequest
+from siteinsight.rendering.window import Window
 from siteinsight.urls import is_web_url
 
 MAX_REQUESTS = 1000
@@ -28,7 +28,6 @@ _BLANK = Resource(
 )
 # After this answer, a browser stays on the page that it shows.
 _STAY = Resource(204, {}, b"")
-_WATCHER = resources.files(__package__).joinpath("watcher.js").read_text("utf-8")
 
 
 class Tab:
@@ -43,25 +42,22 @@ class Tab:
         self._under_way: set[asyncio.Task[Resource | None]] = set()
         self._last_answer = monotonic()
 
-    async def render(self, context: BrowserContext) -> Rendered:
+    async def render(self, window: Window) -> Rendered:
+        self._page, window.answer = window.page, self._route
         try:
-            await self._run_scripts(context)
-            return await self._snapshot()
+            await self._run_scripts(window.page)
+            return await self._snapshot(window.page)
         finally:
-            self._requests = MAX_REQUESTS
+            window.answer = None
             for loading in self._under_way:
                 loading.cancel()
 
-    async def _run_scripts(self, context: BrowserContext) -> None:
+    async def _run_scripts(self, page: Page) -> None:
         """Until they rest or the time is up; what is on the page by then is the page."""
         with suppress(TimeoutError):
-            async with asyncio.timeout(None) as self._deadline:
-                await context.route("**/*", self._route)
-                await context.add_init_script(_WATCHER)
-                self._page = await context.new_page()
-                self._deadline.reschedule(asyncio.get_running_loop().time() + self._job.timeout)
-                await self._page.goto(self._job.url, wait_until="commit", timeout=0)
-                await self._until_at_rest(self._page)
+            async with asyncio.timeout(self._job.timeout) as self._deadline:
+                await page.goto(self._job.url, wait_until="commit", timeout=0)
+                await self._until_at_rest(page)
         self._deadline = None
 
     async def _until_at_rest(self, page: Page) -> None:
@@ -78,28 +74,26 @@ class Tab:
             if still > quiet:
                 return
 
-    async def _snapshot(self) -> Rendered:
-        assert self._page
+    async def _snapshot(self, page: Page) -> Rendered:
         try:
             async with asyncio.timeout(_SNAPSHOT_SECONDS):
                 call = "most => __siteinsight.html(most)"
-                html = await self._page.evaluate(call, self._job.max_size)
+                html = await page.evaluate(call, self._job.max_size)
         except TimeoutError:
             return Rendered(fault="its scripts did not finish in time (see timeout)")
-        if not is_web_url(self._page.url):
+        if not is_web_url(page.url):
             return Rendered(fault="its scripts left the page")
         if not isinstance(html, str):
             return Rendered(fault="its scripts made it too large (see max_size)")
         return Rendered(html.encode(errors="replace").decode(), leaves_to=self._leaves_to)
 
     async def _route(self, route: Route) -> None:
-        with suppress(PlaywrightError):  # The page may be gone by the time there is an answer.
-            if found := await self._answer(route.request):
-                # Left to itself, Playwright would let any origin read the answer.
-                headers = {"access-control-allow-origin": "none", **found.headers}
-                await route.fulfill(status=found.status, headers=headers, body=found.body)
-            else:
-                await route.abort()
+        if found := await self._answer(route.request):
+            # Left to itself, Playwright would let any origin read the answer.
+            headers = {"access-control-allow-origin": "none", **found.headers}
+            await route.fulfill(status=found.status, headers=headers, body=found.body)
+        else:
+            await route.abort()
 
     async def _answer(self, request: Request) -> Resource | None:
         if request.is_navigation_request():

@@ -1,5 +1,11 @@
 // Runs in each page before the page's own scripts.
 (() => {
+  // These two belong to the tab, so the page before may have set them.
+  if (window === top && location.protocol.startsWith("http")) {
+    sessionStorage.clear();
+    window.name = "";
+  }
+
   const now = performance.now.bind(performance);
   let changedAt = now();
   const changes = new MutationObserver(() => (changedAt = now()));
