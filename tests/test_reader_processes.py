@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 from siteinsight.reader import read_document
-from siteinsight.reading.jobs import Job
+from siteinsight.reading.jobs import Job, from_answer
 from siteinsight.reading.pool import ReaderPool
 from tests.harness import Reply, page, wait_until
 from tests.harness.snapshot import snapshot
@@ -34,7 +34,9 @@ def test_a_reading_survives_the_journey():
     async def read():
         pool = ReaderPool(1)
         try:
-            return await pool.read(Job("http://site.test/", ["article"]), body.encode(), None)
+            return from_answer(
+                await pool.answer(Job("http://site.test/", ["article"]), body.encode(), None)
+            )
         finally:
             pool.close()
             await asyncio.sleep(0.01)
