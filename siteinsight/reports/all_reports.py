@@ -13,6 +13,7 @@ from siteinsight.audit import run_audit
 from siteinsight.audit.comparison import record_comparison
 from siteinsight.audit.gate import Gate
 from siteinsight.audit.lost_indexability import EarlierPages
+from siteinsight.audit.trend import record_trend
 from siteinsight.reports.link_suggestions import SUGGESTIONS_FILE
 from siteinsight.reports.old_reports import OldReports
 from siteinsight.reports.parallel import written_in_parallel
@@ -68,6 +69,7 @@ def write_reports(
             _suggest_links(db, where, is_wanted=SUGGESTIONS_FILE in names)
             run_audit(db, _earlier_pages(previous, gate), history)
             record_comparison(db, previous)
+            record_trend(db, crawls_of(where.output, facts) if where else ())
             sitemaps = write_sitemap_xml(db, folder, old)  # First: report.txt repeats its notes.
             beside = [name for name in names if name in _BESIDE_THE_REST]
             shared = {*_NEED_NO_RANKS, *_NEED_NO_AUDIT, *beside}

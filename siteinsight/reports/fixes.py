@@ -12,6 +12,7 @@ from siteinsight.phrases import counted
 from siteinsight.reports.checks import nothing_found
 from siteinsight.reports.findings import EXAMPLE_PAGE, findings_tally
 from siteinsight.reports.tables import write_csv
+from siteinsight.reports.trend import ages_of_fixes
 from siteinsight.reports.wording import rest
 
 _MOST_SHOWN = {"error": 10, "warning": 5, "notice": 3}
@@ -75,9 +76,12 @@ def what_to_fix_first(db: sqlite3.Connection) -> Iterator[str]:
         yield from (f"What to fix first ({findings_tally(db)})", nothing_found(db))
         return
     yield f"What to fix first ({counted(len(fixes), 'fix')} for {findings_tally(db)})"
+    ages = ages_of_fixes(db)
     for fix in fixes:
         yield f"{fix.place}. {fix.rule.title} ({fix.severity}, {fix.rule.id}): {fix.extent}"
         yield f"   {fix.rule.why} {fix.rule.fix}"
+        if fix.place in ages:
+            yield f"   {ages[fix.place]}"
         if not fix.rule.leads:
             yield from (f"     {line}" for line in _examples(db, fix))
         if ended := symptoms(fix):

@@ -20,6 +20,7 @@ from siteinsight.reports.changes import comparison_lines
 from siteinsight.reports.checks import what_was_not_checked
 from siteinsight.reports.fixes import what_to_fix_first
 from siteinsight.reports.link_suggestions import suggestions_section
+from siteinsight.reports.trend import trend_section
 from siteinsight.reports.wording import byte_size, duration, heading, page_label, rest, tally
 from siteinsight.store.db.facts import CrawlFacts, notes
 
@@ -187,6 +188,7 @@ _SECTIONS = (
     what_to_fix_first,
     what_was_not_checked,
     _changes,
+    trend_section,
     _overview,
     _notes,
     _page_types,

@@ -13,11 +13,13 @@ from siteinsight.analysis.indexable import canonical_origin_elsewhere
 from siteinsight.analysis.url_kinds import is_login_variant
 from siteinsight.audit.comparison.address import SELECT_ADDRESS, Address
 from siteinsight.audit.comparison.result import Entry, Side
+from siteinsight.audit.comparison.rule_traits import ids_of
 from siteinsight.audit.custom import definitions
+from siteinsight.audit.rule import Ids
 from siteinsight.options.audit import AuditOptions
 from siteinsight.outcomes import Ending, Outcome
 from siteinsight.store.db.facts import CrawlFacts
-from siteinsight.urls import after_origin, origin_of
+from siteinsight.urls import after_origin, origin_of, split_at_anchor
 
 # Only the rules on indexing pass over such a page; the rest judge it as if it were live.
 STAGED = "canonicalised to the same path on another site"
@@ -116,6 +118,15 @@ class Crawl:
 
     def pages_of(self, finding_id: int) -> list[int]:
         return self.column("SELECT page_id FROM finding_page WHERE finding_id = ?", finding_id)
+
+    def members_of(self, finding: Finding) -> list[str]:
+        """The URLs of its pages, if it is named after one of them."""
+        first, mark, _ = split_at_anchor(finding.url)
+        if not mark and ids_of(finding.rule) != Ids.PAGES:
+            return []
+        query = "SELECT url FROM finding_page JOIN url ON id = page_id WHERE finding_id = ?"
+        urls = self.column(query, finding.id)
+        return urls if first in urls else []
 
     def ignores(self, rule: str, url: str) -> bool:
         return self.has("SELECT 1 FROM ignored_finding WHERE rule = ? AND url = ?", rule, url)

@@ -4,8 +4,6 @@ from collections import Counter, defaultdict
 
 from siteinsight.audit.comparison.counterparts import Counterparts
 from siteinsight.audit.comparison.crawl import Finding
-from siteinsight.audit.comparison.rule_traits import ids_of
-from siteinsight.audit.rule import Ids
 from siteinsight.urls import split_at_anchor
 
 _BY_NAME = "SELECT id FROM temp.finding_name WHERE rule = ? AND url = ?"
@@ -46,26 +44,17 @@ class Matching:
         _, mark, fragment = split_at_anchor(finding.url)
         urls = [finding.url]
         if self._other.has("SELECT 1 FROM ignored_finding WHERE rule = ?", finding.rule):
-            urls += [url + mark + fragment for url in self._members(finding)]
+            urls += [url + mark + fragment for url in self._own.members_of(finding)]
         return any(self._other.ignores(finding.rule, self._counterparts.url(url)) for url in urls)
 
     def _overlapping(self, finding: Finding) -> set[int]:
         fragment = split_at_anchor(finding.url)[2]
         shared: Counter[tuple[int, int]] = Counter()
-        for url in self._members(finding):
+        for url in self._own.members_of(finding):
             there = self._counterparts.url(url)
             for page_id in self._other.column("SELECT id FROM url WHERE url = ?", there):
                 shared.update(self._groups_of(finding.rule).get((fragment, page_id), ()))
         return {found for (found, size), n in shared.items() if 2 * n >= min(size, finding.pages)}
-
-    def _members(self, finding: Finding) -> list[str]:
-        """The URLs of its pages, if it is named after one of them."""
-        first, mark, _ = split_at_anchor(finding.url)
-        if not mark and ids_of(finding.rule) != Ids.PAGES:
-            return []
-        query = "SELECT url FROM finding_page JOIN url ON id = page_id WHERE finding_id = ?"
-        urls = self._own.column(query, finding.id)
-        return urls if first in urls else []
 
     def _groups_of(self, rule: str) -> dict[tuple[str, int], list[tuple[int, int]]]:
         """By fragment and page, the id and size of the other crawl's groups."""

@@ -33,6 +33,8 @@ from siteinsight.reports.html.pictures import Pictures
 from siteinsight.reports.html.rows import Rows
 from siteinsight.reports.html.suggestions import suggestions_part
 from siteinsight.reports.html.thumbnails import thumbnails
+from siteinsight.reports.html.trend import trend_card
+from siteinsight.reports.trend import ages_of_fixes
 from siteinsight.store.db.extracted import selectors
 from siteinsight.store.files.locations import Locations
 
@@ -62,6 +64,8 @@ def write_report_html(db: sqlite3.Connection, file: TextIO, where: Locations | N
         examples={fix.place: examples_of(db, fix) for fix in fixes},
         comparison=comparison,
         changed=changed,
+        trend=trend_card(db),
+        ages=ages_of_fixes(db),
         suggests_links=bool(suggestions["summary"]),
         style=Markup(front_end.style()),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),

@@ -4,7 +4,7 @@ import re
 from graphlib import TopologicalSorter
 from importlib.resources import files
 
-_STYLES = ("base", "summary", "fixes", "lists", "structure", "page", "print")
+_STYLES = ("base", "summary", "trend", "fixes", "lists", "structure", "page", "print")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+)\.js";\n', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async )?(?:const|function\*?) (\w+))", re.MULTILINE)
 

@@ -106,3 +106,10 @@ CREATE VIEW link_suggestions AS
 SELECT f.url AS url_from, t.url AS url_to, s.anchor, s.sentence, s.gain
 FROM link_suggestion s JOIN url f ON f.id = s.from_id JOIN url t ON t.id = s.to_id
 ORDER BY s.gain DESC, t.url, f.url;
+
+CREATE VIEW trend AS
+SELECT started_at, pages, indexable, errors, warnings, complete FROM trend_point ORDER BY crawl;
+
+CREATE VIEW fix_ages AS
+SELECT f.id AS place, f.rule, f.url, t.started_at AS open_since, a.new_findings
+FROM fix f JOIN fix_age a ON a.fix_id = f.id JOIN trend_point t USING (crawl) ORDER BY f.id;

@@ -1,0 +1,78 @@
+"""The trend over a site's crawls, in words."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from siteinsight.audit.trend import Point, trend_of
+from siteinsight.phrases import counted
+
+FIGURES = ("pages", "indexable", "errors", "warnings")
+_MOST_ROWS = 8
+
+
+class Row(NamedTuple):
+    started: str
+    figures: list[str]
+    # Why its figures may differ from those of the row above although the site has not changed.
+    remark: str
+
+
+def trend_section(db: sqlite3.Connection) -> Iterator[str]:
+    points = trend_of(db)
+    if len(points) < 2:
+        return
+    yield f"Trend over {counted(len(points), 'crawl')}"
+    for row in [Row("started (UTC)", list(FIGURES), ""), *trend_rows(points)]:
+        figures = "".join(f"{figure:>11}" for figure in row.figures)
+        yield f"{row.started:16}{figures}  {row.remark}".rstrip()
+    if left_out := rows_left_out(points):
+        yield left_out
+
+
+def trend_rows(points: Sequence[Point]) -> list[Row]:
+    """The first crawl and the latest ones."""
+    rows, method = [], None
+    for point in [points[0], *points[1:][1 - _MOST_ROWS :]]:
+        remarks = [] if point.complete else ["partial"]
+        if point.errors is None:
+            remarks.append("not audited")
+        else:
+            if method not in (None, point.method):
+                remarks.append("scope, rules or thresholds changed")
+            method = point.method
+        figures = [figure_text(getattr(point, name)) for name in FIGURES]
+        rows.append(Row(_minute(point.started_at), figures, "; ".join(remarks)))
+    return rows
+
+
+def rows_left_out(points: Sequence[Point]) -> str | None:
+    if len(points) <= _MOST_ROWS:
+        return None
+    return f"These are the first and the last {_MOST_ROWS - 1}; the trend view of crawl.db has all."
+
+
+def figure_text(figure: int | None) -> str:
+    return "unknown" if figure is None else f"{figure:,}"
+
+
+def ages_of_fixes(db: sqlite3.Connection) -> dict[int, str]:
+    """By place, since when each has been open. Nothing for a site's first crawl."""
+    points = trend_of(db)
+    if len(points) < 2:
+        return {}
+    ages = db.execute("SELECT fix_id, crawl, new_findings FROM fix_age")
+    return {place: _age(points, since, new) for place, since, new in ages}
+
+
+def _age(points: Sequence[Point], since: int, new_findings: int) -> str:
+    if since == len(points):
+        return "First found in this crawl."
+    day = points[since - 1].started_at[:10]
+    when = "the first crawl" if since == 1 else f"{counted(len(points) - since, 'crawl')} ago"
+    added = f"; {counted(new_findings, 'finding')} first found in this one" if new_findings else ""
+    return f"Open since {day}, {when}{added}."
+
+
+def _minute(timestamp: str) -> str:
+    return timestamp[:16].replace("T", " ")
