@@ -30,6 +30,8 @@ lint: .venv/.installed-dev $(NODE)/.installed
 # Needs Linux and the programs that docs/performance.md lists.
 bench: .venv/.installed-dev $(PEERS)/.installed
 	$(BIN)/python -m benchmarks.peers --venv $(PEERS)
+	$(BIN)/python -m benchmarks.recrawl
+	$(BIN)/python -m benchmarks.reading_cost
 	$(BIN)/python -m benchmarks.network
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.large_reports

@@ -31,22 +31,31 @@ http {{
     client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp;
     uwsgi_temp_path temp; scgi_temp_path temp;
     log_not_found off;
-    log_format answers '$status $uri';
+    log_format answers '$status $body_bytes_sent $uri';
     access_log access.log answers;
     server {{ listen 127.0.0.1:{port}; root {root}; }}
 }}
 """
 
 
+class Answer(NamedTuple):
+    status: int
+    body_bytes: int
+    path: str
+
+
 class Server(NamedTuple):
     url: str
     log: Path
 
-    def take_paths(self) -> set[str]:
-        """Those answered 200 since the last call."""
-        lines = self.log.read_text().splitlines()
+    def take_answers(self) -> list[Answer]:
+        """Those since the last call."""
+        lines = [line.split(" ", 2) for line in self.log.read_text().splitlines()]
         self.log.write_text("")
-        return {line.removeprefix("200 ") for line in lines if line.startswith("200 ")}
+        return [Answer(int(status), int(size), path) for status, size, path in lines]
+
+    def take_paths(self) -> set[str]:
+        return {answer.path for answer in self.take_answers() if answer.status == 200}
 
 
 @contextmanager
