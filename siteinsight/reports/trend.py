@@ -67,10 +67,10 @@ def ages_of_fixes(db: sqlite3.Connection) -> dict[int, str]:
 
 def _age(points: Sequence[Point], since: int, new_findings: int) -> str:
     if since == len(points):
-        return "First found in this crawl."
+        return "Open since this crawl."
     day = points[since - 1].started_at[:10]
     when = "the first crawl" if since == 1 else f"{counted(len(points) - since, 'crawl')} ago"
-    added = f"; {counted(new_findings, 'finding')} first found in this one" if new_findings else ""
+    added = f"; {new_findings:,} of its findings only since this one" if new_findings else ""
     return f"Open since {day}, {when}{added}."
 
 
