@@ -29,7 +29,7 @@ class RowWriter:
     def write_table(self) -> int:
         """Give the number of its last row. One is kept free, to say what was left out."""
         columns = self._table.columns
-        of_kind: dict[Kind, Callable[[str, int, str], str]] = {
+        of_kind: dict[Kind, Callable[[str, int, Any], str]] = {
             Kind.VERDICT: self._verdict,
             Kind.LINK: self._link,
             Kind.PRICE: self._price,
