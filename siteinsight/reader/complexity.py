@@ -2,15 +2,24 @@
 
 HTML parsing searches the open elements at most tags, so time grows with the square of the nesting.
 It also compares each attribute with those before it on its tag. This follows just enough of the
-parsing rules to estimate both in one linear pass.
+parsing rules to estimate both in one linear pass, for the few pages that `worst_case` cannot clear.
+A deadline would not do: a parse cannot be interrupted, and fills gigabytes within seconds.
 """
 
 import re
 from collections import defaultdict
 
+import numpy as np
+
 from siteinsight.errors import SiteInsightError
-from siteinsight.reader.ordinary_markup import FORMATTING, RAW_TEXT, unusual_tags
 from siteinsight.reader.text import tag_names
+from siteinsight.reader.worst_case import (
+    CHARACTERS_AN_ELEMENT,
+    FORMATTING,
+    MERGED,
+    NEVER_NESTED,
+    worst_case,
+)
 
 MAX_TAGS = 1_000_000
 _MAX_ELEMENTS = 500_000
@@ -19,8 +28,10 @@ _MAX_SEARCH_STEPS = 200_000_000
 _MAX_REOPENED_ELEMENTS = 1_000_000
 _MAX_ATTRIBUTES = 20_000
 _ALWAYS_CHEAP_TAGS = 2_000
-_ALWAYS_CHEAP_CHARACTERS = 100_000
+_ALWAYS_CHEAP_BYTES = 100_000
 _ALWAYS_CHEAP_ATTRIBUTE_TEXT = 500
+# `worst_case` can take many times a page's size in memory.
+_MOST_BYTES_AT_ONCE = 4_000_000
 _TOO_DEEP = "The page's elements are nested thousands deep; close its open tags."
 
 _ATTRIBUTE = re.compile(
@@ -34,12 +45,7 @@ _TAG = re.compile(
     re.DOTALL | re.ASCII,
 )
 
-_NEVER_NESTED = tag_names(
-    "area base basefont body br col embed frame head hr html img input link meta param source"
-    " track wbr"
-)
-# A second such tag adds its attributes to the first.
-_MERGED = tag_names("html body")
+_RAW_TEXT = tag_names("iframe noembed noframes script style textarea title xmp")
 _TABLE_PARTS = tag_names("table tbody td th tr")
 _BLOCKS = _TABLE_PARTS | tag_names(
     "article aside blockquote button center dd details dir div dl dt fieldset figure footer h1 h2"
@@ -67,40 +73,34 @@ class PageTooComplex(SiteInsightError):
     """The page is refused because reading it would stall the crawl."""
 
 
-def check_complexity(html: str) -> None:
-    tags = html.count("<")
+def check_complexity(html: bytes) -> None:
+    """Of a page in UTF-8."""
+    tags = int(np.count_nonzero(np.frombuffer(html, np.uint8) == ord("<")))
     if tags > MAX_TAGS:
         raise PageTooComplex(f"The page has over {MAX_TAGS:,} tags; split it into smaller pages.")
-    if tags > _MAX_ELEMENTS and tags - html.count("</") > _MAX_ELEMENTS:
+    if tags > _MAX_ELEMENTS and tags - html.count(b"</") > _MAX_ELEMENTS:
         raise PageTooComplex(
             f"The page has over {_MAX_ELEMENTS:,} elements; split it into smaller pages."
         )
-    is_small = tags <= _ALWAYS_CHEAP_TAGS and len(html) <= _ALWAYS_CHEAP_CHARACTERS
-    if not is_small and not _is_cheap_at_worst(html, tags):
-        _OpenElements().follow(html.lower())
+    is_small = tags <= _ALWAYS_CHEAP_TAGS and len(html) <= _ALWAYS_CHEAP_BYTES
+    if not is_small and not _is_cheap_at_worst(html):
+        _OpenElements().follow(html.decode().lower())
 
 
-def _is_cheap_at_worst(html: str, tags: int) -> bool:
-    """Whether the page is within the limits even if none of its elements is ever closed."""
-    start_tags = tags if tags <= MAX_DEPTH else tags - html.count("</")
-    if start_tags > MAX_DEPTH or start_tags * tags > _MAX_SEARCH_STEPS:
+def _is_cheap_at_worst(html: bytes) -> bool:
+    if len(html) > _MOST_BYTES_AT_ONCE:
         return False
-    attribute_text = dangling_weight = 0
-    for name, attributes in unusual_tags(html):
-        if name in FORMATTING:
-            dangling_weight += _copying_weight(attributes)
-        elif name in RAW_TEXT or name in ("svg", "math"):
-            return False
-        attribute_text += len(attributes)
+    worst = worst_case(html)
     return (
-        attribute_text <= 2 * _MAX_ATTRIBUTES
-        and dangling_weight * start_tags <= _MAX_REOPENED_ELEMENTS
+        worst.depth <= MAX_DEPTH
+        and worst.search_steps <= _MAX_SEARCH_STEPS
+        and worst.reopened <= _MAX_REOPENED_ELEMENTS
+        and worst.attribute_comparisons <= _MAX_ATTRIBUTES**2
     )
 
 
 def _copying_weight(attributes: str) -> int:
-    """In bare elements: a copy takes its attributes with it."""
-    return 1 + len(attributes) // 20
+    return 1 + len(attributes) // CHARACTERS_AN_ELEMENT
 
 
 class _OpenElements:
@@ -118,7 +118,7 @@ class _OpenElements:
             offset = tag.end()
             is_end, name, attributes = tag.groups("")
             steps += len(stack)
-            if len(attributes) > _ALWAYS_CHEAP_ATTRIBUTE_TEXT or name in _MERGED:
+            if len(attributes) > _ALWAYS_CHEAP_ATTRIBUTE_TEXT or name in MERGED:
                 self._compare_attributes(name, attributes)
             if is_end:
                 if stack and stack[-1][0] == name:
@@ -127,12 +127,12 @@ class _OpenElements:
                 else:
                     self._end_out_of_order(name)
                 continue
-            if not name or name in _NEVER_NESTED:
+            if not name or name in NEVER_NESTED:
                 continue
             if (positions["svg"] or positions["math"]) and self._stays_foreign(name):
                 if attributes[-1:] == "/":
                     continue
-            elif name in RAW_TEXT:
+            elif name in _RAW_TEXT:
                 if (offset := html.find(f"</{name}", offset)) < 0:
                     break
             elif name in _IMPLIED_ENDS:
@@ -149,7 +149,7 @@ class _OpenElements:
     def _compare_attributes(self, name: str, attributes: str) -> None:
         count = _ATTRIBUTE.subn("", attributes, count=_MAX_ATTRIBUTES + 1)[1]
         total = count
-        if name in _MERGED:
+        if name in MERGED:
             total = self._merged_attributes = self._merged_attributes + count
         self._comparisons += count * total
         if self._comparisons > _MAX_ATTRIBUTES**2:

@@ -29,8 +29,9 @@ class Document:
         self.url = urls.resolve(url) or url
         self._encoding, self._html = html_to_unicode(content_type, body, url=self.url)
         self.length = len(self._html)
-        check_complexity(self._html)
-        self.tree = _parse(self._html, scripting=False)
+        source = self._html.encode(errors="ignore")
+        check_complexity(source)
+        self.tree = _parse(source, scripting=False)
         compose(self.tree)
         # An ordered set of the references that `resolve` could not parse.
         self.invalid_urls: dict[str, None] = {}
@@ -113,7 +114,7 @@ class Document:
             return f"%26%23{ord(character)}%3B"
 
 
-def _parse(html: str, *, scripting: bool) -> LexborHTMLParser:
+def _parse(html: str | bytes, *, scripting: bool) -> LexborHTMLParser:
     # With mutation events, each <option> costs a pass over its <select>.
     return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS, scripting=scripting)
 

@@ -1,8 +1,12 @@
 """Markup whose cost grows faster than its size is refused; its harmless look-alikes are read."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from selectolax.lexbor import LexborHTMLParser
 
 from siteinsight.reader import PageTooComplex, read_page
+from siteinsight.reader.worst_case import worst_case
 
 
 def numbered(unit, times):
@@ -23,6 +27,16 @@ COSTLY = {
     "attributes in an SVG script": f"<svg><script><g{numbered(' a{}', 50_000)}></script></svg>",
     "attributes after a quote in a script": f"<script><a b='</script><p{numbered(' a{}', 50_000)}>",
     "formatting copied into each block": f"<p>{numbered('<b id={}>', 2_000)}" + "<p>x" * 2_000,
+    "attributes that hold brackets": "<p" + numbered(' a{}=">"', 50_000) + ">",
+    "attributes with spaced brackets": "<p" + numbered(" a{} = '>'", 50_000) + ">",
+    "formatting that is closed too late": f"<p>{numbered('<b id={}>', 2_000)}"
+    + "<p>x</p>" * 2_000
+    + "</b>" * 2_000,
+    "nesting that is closed at last": "<div>" * 20_000 + "</div>" * 20_000,
+    "end tags in attributes": "<div title='</div>'>" * 20_000,
+    "end tags of another name": "<div></divx>" * 20_000,
+    "end tags of another long name": "<custom-one></custom-two>" * 20_000,
+    "end tags in scripts": "<div><script></div></script>" * 20_000,
     "links in SVG": "<svg>" + "<a href=x>x" * 20_000,
     "links around a long text": "<a href=x><object>" * 900 + "x" * 1_000_000,
     "nesting in an SVG style": "<svg><style>" + "<g>" * 20_000,
@@ -47,3 +61,27 @@ def test_costly_markup_is_refused(name):
 @pytest.mark.parametrize("name", HARMLESS)
 def test_harmless_markup_is_read(name):
     assert read(HARMLESS[name]).title == "T"
+
+
+PIECES = [
+    *("<div>", "</div>", "<DIV >", "<span>", "</span>", "<span></span>", "<div>x</div>", "<div/>"),
+    *("<!--", "-->", "<xmp>", "</xmp>", "<div a='", '<div a = "', "'", '"', ">", "<", "</", " b c"),
+]
+
+
+def depth_of(node):
+    return 1 + max(map(depth_of, (n for n in node.iter() if n.is_element_node)), default=0)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), min_size=5, max_size=30).map("".join))
+def test_the_parser_never_does_worse_than_the_worst_case(html):
+    html = f"x{html * 3}".encode()
+    body, worst = LexborHTMLParser(html).body, worst_case(html)
+    assert depth_of(body) - 1 <= worst.depth
+    assert sum(len(node.attributes) ** 2 for node in body.traverse()) <= worst.attribute_comparisons
+
+
+def test_closed_elements_do_not_add_up():
+    row = "<li class='a '><a href=x><code><span>x</span></code><br></a></li>"
+    assert worst_case(f"<ul>{row * 5_000}</ul>".encode()).depth == 5
