@@ -79,7 +79,7 @@ def _read(document: Document, page_types: Sequence[PageType], *, for_crawl: bool
     remove_code(document.tree)
     # Before the edges are marked, as they would only lengthen its walk.
     content = read_main_content(document)
-    mark_block_edges(document.tree)
+    mark_block_edges(content.layout.notable if content.layout else ())
     links, images = read_links(document), read_images(document)
     item.links, item.images = links.links, images.images
     item.text, item.paragraphs, item.headings = content.text, content.paragraphs, content.headings

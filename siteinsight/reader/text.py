@@ -1,6 +1,7 @@
 """Text as a browser lays it out: code is not text, and blocks do not run together."""
 
 import re
+from collections.abc import Iterable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -29,9 +30,12 @@ def clean_text(text: str | None) -> str | None:
     """One line, with single spaces and no control characters; None if nothing is left."""
     if not text:
         return None
-    text = " ".join(text.replace(_BLOCK_EDGE, " ").split())
-    if not text.isprintable():
-        text = " ".join(_UNPRINTABLE.sub("", text).split())
+    # Most text needs nothing but trimming, and splitting it into words is slow.
+    text = text.replace(_BLOCK_EDGE, " ").replace("\n", " ").strip()
+    if "  " in text or not text.isprintable():
+        text = " ".join(text.split())
+        if not text.isprintable():
+            text = " ".join(_UNPRINTABLE.sub("", text).split())
     return text or None
 
 
@@ -40,10 +44,9 @@ def remove_code(tree: LexborHTMLParser) -> None:
         node.decompose(recursive=False)
 
 
-def mark_block_edges(tree: LexborHTMLParser) -> None:
-    """Mark where blocks part words, for `text_of`."""
-    # Twice as quick as a selector that lists so many tags.
-    for node in tree.body.traverse() if tree.body else ():
+def mark_block_edges(nodes: Iterable[LexborNode]) -> None:
+    """Mark where those that are blocks part words, for `text_of`."""
+    for node in nodes:
         tag = node.tag
         if tag in BLOCK_TAGS:
             node.insert_before(_BLOCK_EDGE)

@@ -1,7 +1,7 @@
 """One walk that turns a page into lines of text and the boxes around them, less its furniture."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -15,7 +15,7 @@ _HIDDEN = ":is([hidden], [style*='display:none'], [style*='display: none'])"
 NOT_PROSE = tag_names("title iframe noframes svg select textarea audio video canvas -comment")
 _BREAKS = tag_names("br hr")
 _BOXES = BLOCK_TAGS - _BREAKS | {"dialog"}
-_NOTABLE = _BOXES | _BREAKS | SPACED_TAGS | {"a", "img", "noscript"}
+_NOTABLE = _BOXES | _BREAKS | SPACED_TAGS | NOT_PROSE - {"-comment"} | {"a", "img", "noscript"}
 _FURNITURE_TAGS = tag_names("nav aside footer dialog")
 _FURNITURE_ROLES = tag_names("navigation banner contentinfo complementary search dialog")
 _FURNITURE_NAMES = tag_names(
@@ -30,6 +30,9 @@ _MAX_FORM_CHARACTERS = 5_000
 _POSTS = ":is(article, time, .comment, .post, .entry-content)"
 _MAX_FORMS = 20
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}")
+
+# What is to be done at the end of an element.
+_Close = Callable[[], None] | None
 
 
 @dataclass(slots=True)
@@ -56,8 +59,14 @@ class Line:
     # Counted since the line before.
     links: int
     images: int
-    # Of its first text node.
-    node_id: int
+    # Its first text node, or an element around that.
+    opening: LexborNode
+
+    @property
+    def node_id(self) -> int:
+        """Of its first text node."""
+        nodes = self.opening.traverse(include_text=True, skip_empty=True)
+        return next((node for node in nodes if node.is_text_node), self.opening).mem_id
 
 
 class Layout:
@@ -74,120 +83,141 @@ class Layout:
         # Each element that is plainly furniture, and the box that it would have been.
         self.furniture: list[tuple[LexborNode, Box]] = []
         self.wrappers = _content_wrappers(body)
+        hidden = body.css(_HIDDEN)
         # The elements that are hidden, and those that the walk finds to be furniture.
-        self.left_out = {node.mem_id for node in body.css(_HIDDEN)} - self.wrappers
+        self.left_out = {node.mem_id for node in hidden} - self.wrappers
+        # Every element that is more than the text within it, even one that is left out.
+        self.notable = [node for node in body.traverse() if node.tag in _NOTABLE]
         self._comment_forms = _comment_forms(body, self.wrappers)
         # How many lines come before the first comment form, which itself gives none.
         self.comment_form_line: int | None = None
         self._pieces: list[str] = []
         self._box = self._links = self._images = self._link_characters = 0
-        self._open_links = self._open_articles = self._first_text = 0
+        self._open_links = self._open_articles = 0
+        self._opening = body
         self._main_id = self.main.mem_id
         self._in_main = self._main_id == body.mem_id
-        self._walk(body)
+        self._has_landmark = not self._in_main
+        self._walk(body, _ancestors([*self.notable, *hidden, self.main]))
         self._end_line()
         self.boxes[0].end = len(self.lines)
         self.main_lines = self.main_lines or range(len(self.lines))
 
-    def _walk(self, body: LexborNode) -> None:
-        pieces, hidden = self._pieces, self.left_out
-        stack: list[tuple[Iterator[LexborNode], str]] = [(body.iter(True), "inline")]
+    def _walk(self, body: LexborNode, branching: set[int]) -> None:
+        """Only what is `branching` is entered: Lexbor gives the text of the rest at once."""
+        pieces, hidden, main_id = self._pieces, self.left_out, self._main_id
+        stack: list[tuple[Iterator[LexborNode], _Close]] = [(body.iter(True), None)]
         while stack:
             for node in stack[-1][0]:
-                tag = node.tag
-                if tag == "-text":
-                    if (pieces or not node.is_empty_text_node) and (text := node.text_content):
-                        if not pieces:
-                            self._first_text = node.mem_id
-                        pieces.append(text)
-                        if self._open_links:
-                            self._link_characters += len(text.strip())
-                elif tag and tag not in NOT_PROSE and node.mem_id not in hidden:
-                    is_inline = tag not in _NOTABLE and node.mem_id != self._main_id
-                    if opened := "inline" if is_inline else self._open(node, tag):
-                        stack.append((node.iter(True), opened))
+                close: _Close = None
+                if (text := node.text_content) is None:
+                    tag, node_id = node.tag, node.mem_id
+                    if not tag or tag in NOT_PROSE or node_id in hidden:
+                        continue
+                    if tag in _BOXES or node_id == main_id or (tag == "td" and _holds_blocks(node)):
+                        if not self._open_box(node, tag, node_id):
+                            continue
+                        close = self._close_box
+                    elif tag == "a":
+                        close = self._open_link(node, node_id)
+                    elif tag in SPACED_TAGS:
+                        close = self._add_space
+                    elif tag in _NOTABLE and self._passes_over(node, tag):
+                        continue
+                    if node_id in branching:
+                        stack.append((node.iter(True), close))
                         break
+                    text = node.text_lexbor()
+                if text and (pieces or not text.isspace()):
+                    if not pieces:
+                        self._opening = node
+                    pieces.append(text)
+                    if self._open_links:
+                        self._link_characters += len(node.text(strip=True))
+                if close:
+                    close()
             else:
-                if (opened := stack.pop()[1]) != "inline":
-                    self._close(opened)
+                if close := stack.pop()[1]:
+                    close()
 
-    def _open(self, node: LexborNode, tag: str) -> str | None:
-        """What was opened, for `_close`; None if there is nothing to read inside."""
-        if tag in _BOXES or node.mem_id == self._main_id:
-            return self._open_box(node, tag)
-        if tag == "a" and "href" in node.attrs:
-            self._open_links += 1
-            self._links += 1
-            self.links.append((node.mem_id, len(self.lines), self.boxes[self._box]))
-            self.main_links += self._in_main
-            return "link"
+    def _open_link(self, node: LexborNode, node_id: int) -> _Close:
+        if "href" not in node.attrs:
+            return None
+        self._open_links += 1
+        self._links += 1
+        self.links.append((node_id, len(self.lines), self.boxes[self._box]))
+        self.main_links += self._in_main
+        return self._close_link
+
+    def _close_link(self) -> None:
+        self._open_links -= 1
+
+    def _add_space(self) -> None:
+        if self._pieces:
+            self._pieces.append(" ")
+
+    def _passes_over(self, node: LexborNode, tag: str) -> bool:
+        """Take note of a picture, a break or a `<noscript>`, and tell if that is all there is."""
         if tag == "img":
             self._images += 1
             self.main_images += self._in_main
-            return None
-        if tag in _BREAKS:
+        elif tag in _BREAKS:
             self._end_line()
-            return None
-        if tag == "noscript" and len(node.text()) <= _MAX_NOTICE_CHARACTERS:
+        elif len(node.text()) <= _MAX_NOTICE_CHARACTERS:
             self.left_out.add(node.mem_id)
-            return None
-        if tag == "td" and _holds_blocks(node):
-            return self._open_box(node, tag)
-        return "spaced" if tag in SPACED_TAGS else "inline"
+        else:
+            return False
+        return True
 
-    def _open_box(self, node: LexborNode, tag: str) -> str | None:
+    def _open_box(self, node: LexborNode, tag: str, node_id: int) -> bool:
+        """False if it is left out."""
         if self._pieces:
             self._end_line()
-        if node.mem_id in self._comment_forms and self.lines:
-            self.comment_form_line = self.comment_form_line or len(self.lines)
-            self.left_out.add(node.mem_id)
-            return None
-        get = node.attributes.get
-        names = f"{get('class') or ''} {get('id') or ''} {get('itemprop') or ''}"
-        words, is_furniture = _describe(tag, names[:_MAX_NAME_CHARACTERS], get("role"))
-        is_in_content = bool(self._open_articles) or self._in_main_landmark()
-        around = self.boxes[self._box]
-        box = Box(tag, words, self._box, len(self.lines), node.mem_id, 0, is_in_content, around)
+        boxes, start = self.boxes, len(self.lines)
+        if node_id in self._comment_forms and start:
+            self.comment_form_line = self.comment_form_line or start
+            self.left_out.add(node_id)
+            return False
+        if attributes := node.attributes:
+            get = attributes.get
+            names = f"{get('class') or ''} {get('id') or ''} {get('itemprop') or ''}"
+            words, is_furniture = _describe(tag, names[:_MAX_NAME_CHARACTERS], get("role"))
+        else:
+            words, is_furniture = _describe(tag, "", None)
+        is_in_content = self._open_articles > 0 or (self._in_main and self._has_landmark)
+        box = Box(tag, words, self._box, start, node_id, 0, is_in_content, boxes[self._box])
         if tag == "header" and not is_in_content:
             is_furniture = True
-        if is_furniture and node.mem_id not in self.wrappers:
-            self.left_out.add(node.mem_id)
+        if is_furniture and node_id not in self.wrappers:
+            self.left_out.add(node_id)
             self.furniture.append((node, box))
-            return None
-        self.boxes.append(box)
-        self._box = len(self.boxes) - 1
-        self._open_articles += tag == "article"
-        if node.mem_id == self._main_id:
+            return False
+        self._box = len(boxes)
+        boxes.append(box)
+        if tag == "article":
+            self._open_articles += 1
+        if node_id == self._main_id:
             self._in_main = True
-            return "main"
-        return "box"
+        return True
 
-    def _in_main_landmark(self) -> bool:
-        return self._in_main and self.main.tag != "body"
-
-    def _close(self, opened: str) -> None:
-        if opened == "link":
-            self._open_links -= 1
-        elif opened == "spaced":
-            if self._pieces:
-                self._pieces.append(" ")
-        else:
-            if self._pieces:
-                self._end_line()
-            box = self.boxes[self._box]
-            box.end = len(self.lines)
-            self._box = box.parent
-            self._open_articles -= box.tag == "article"
-            if opened == "main":
-                self._in_main = False
-                self.main_lines = range(box.start, box.end)
-            if box.start == box.end:
-                self.boxes.pop()
+    def _close_box(self) -> None:
+        if self._pieces:
+            self._end_line()
+        box = self.boxes[self._box]
+        box.end = len(self.lines)
+        self._box = box.parent
+        if box.tag == "article":
+            self._open_articles -= 1
+        if box.node_id == self._main_id:
+            self._in_main = False
+            self.main_lines = range(box.start, box.end)
+        if box.start == box.end:
+            self.boxes.pop()
 
     def _end_line(self) -> None:
         if text := clean_text("".join(self._pieces)):
-            linked = min(self._link_characters, len(text))
-            line = Line(text, self._box, linked, self._links, self._images, self._first_text)
+            linked = self._link_characters and min(self._link_characters, len(text))
+            line = Line(text, self._box, linked, self._links, self._images, self._opening)
             self.lines.append(line)
             self._links = self._images = 0
             self.main_link_characters += linked * self._in_main
@@ -209,18 +239,23 @@ def _describe(tag: str, names: str, role: str | None) -> tuple[tuple[str, ...], 
 
 def _holds_blocks(cell: LexborNode) -> bool:
     """Whether a cell lays the page out, as against holding a value of its row."""
-    return any(child.tag in BLOCK_TAGS for child in cell.iter())
+    return not BLOCK_TAGS.isdisjoint([child.tag for child in cell.iter()])
+
+
+def _ancestors(nodes: Iterable[LexborNode]) -> set[int]:
+    found = set()
+    for node in nodes:
+        parent = node.parent
+        while parent is not None and (node_id := parent.mem_id) not in found:
+            found.add(node_id)
+            parent = parent.parent
+    return found
 
 
 def _content_wrappers(body: LexborNode) -> set[int]:
     """What lies around the content is not furniture, whatever it is called."""
-    wrappers = {body.mem_id}
-    for landmark in body.css(":is(main, [role=main], h1:not(nav *))"):
-        node: LexborNode | None = landmark
-        while node and node.mem_id not in wrappers:
-            wrappers.add(node.mem_id)
-            node = node.parent
-    return wrappers
+    landmarks = body.css(":is(main, [role=main], h1:not(nav *))")
+    return {body.mem_id, *(node.mem_id for node in landmarks), *_ancestors(landmarks)}
 
 
 def _comment_forms(body: LexborNode, wrappers: set[int]) -> set[int]:
@@ -254,7 +289,7 @@ def _is_named_for_comments(node: LexborNode) -> bool:
 
 def _main_element(body: LexborNode) -> LexborNode:
     main = body.css_first(_MAIN)
-    if main and main.text().strip():
+    if main and main.text_lexbor().strip():
         return main
     articles = body.css("article")
     if len(articles) == 1 and 2 * len(articles[0].text()) > len(body.text()):

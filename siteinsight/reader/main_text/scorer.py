@@ -12,6 +12,8 @@ from siteinsight.reader.main_text.features import Features, Floats
 from siteinsight.reader.main_text.layout import Layout
 
 WEIGHTS_FILE = "weights.json"
+# A larger product would wake a BLAS thread pool, which costs more than it saves.
+_LINES_AT_ONCE = 56
 
 
 class Network:
@@ -24,8 +26,9 @@ class Network:
         self._output_bias = float(weights["output_bias"])
 
     def chances(self, features: Floats) -> Floats:
-        # `@` would wake a BLAS thread pool, which costs more than this small product.
-        hidden = np.einsum("hf,fl->hl", self._hidden, features.astype(np.float32, order="C"))
+        columns = features.astype(np.float32)
+        starts = range(0, columns.shape[1], _LINES_AT_ONCE)
+        hidden = np.hstack([self._hidden @ columns[:, at : at + _LINES_AT_ONCE] for at in starts])
         active = np.maximum(hidden + self._hidden_bias, 0)
         chances: Floats = (
             1 + np.tanh(((active * self._output).sum(0) + self._output_bias) / 2)

@@ -31,9 +31,13 @@ def select_lines(layout: Layout, scorer: Scorer) -> list[bool]:
 def _is_plain(layout: Layout) -> bool:
     if sum([len(line.text) for line in layout.lines]) <= _PLAIN_MAX_CHARACTERS:
         return True
-    # The first of a box's words is its tag.
-    names = {word for box in layout.boxes for word in box.words[1:]}
-    return len(names) <= _PLAIN_MAX_NAME_WORDS
+    names: set[str] = set()
+    for box in layout.boxes:
+        # The first of a box's words is its tag.
+        names.update(box.words[1:])
+        if len(names) > _PLAIN_MAX_NAME_WORDS:
+            return False
+    return True
 
 
 def _all_but_menus(layout: Layout) -> list[bool]:
