@@ -2,6 +2,7 @@
 
 import re
 import string
+from functools import lru_cache
 
 from ada_url import join_url, normalize_url
 
@@ -27,11 +28,42 @@ _PATH_SESSION = re.compile(r"(?<!/\.)(?<!/\.\.);(?:jsessionid|phpsessid)=[^/;]*"
 _INDEX_FILES = ("index.html", "index.htm", "index.php", "default.aspx", "Default.aspx")
 _ROUTE = re.compile(r"(!?)(/[^#]*)")
 _ANY_ORIGIN = "http://route"
-_MAY_NEED_NORMALISING = re.compile(r"[%?;]")
+# A reference that needs only its base's root or folder, and a fragment that parsing leaves alone.
+_ORDINARY_REFERENCE = re.compile(
+    r"(?:((?:/|https?://)[^#\0- ]{0,300}+)|([\w.][^#:\0- ]{0,300}+))?(#[\w.:/-]*+)?", re.ASCII
+)
+_LONGEST_REMEMBERED_BASE = 300
 
 
 def resolve(reference: str, base: str | None = None) -> str | None:
     """The absolute URL by the WHATWG rules, without credentials; None if it cannot be parsed."""
+    if base and (parts := _ORDINARY_REFERENCE.fullmatch(reference)) and (bases := _bases(base)):
+        # A site's pages repeat their links, and many links differ only in their fragment.
+        rooted, relative, fragment = parts.groups("")
+        url, folder, root = bases
+        if not (rooted or relative):
+            return url + fragment
+        joined = _remembered(rooted, root) if rooted else _remembered(relative, folder)
+        return joined and joined + fragment
+    return _parse(reference, base)
+
+
+@lru_cache(maxsize=16)
+def _bases(base: str) -> tuple[str, str, str] | None:
+    """A web page's address without its fragment, its folder's, and its site's root."""
+    url = _parse(base, None) if len(base) <= _LONGEST_REMEMBERED_BASE else None
+    if url is None or not is_web_url(url):
+        return None
+    url = without_fragment(url)
+    return url, url.partition("?")[0].rpartition("/")[0] + "/", origin_of(url) + "/"
+
+
+@lru_cache(maxsize=4096)
+def _remembered(reference: str, base: str) -> str | None:
+    return _parse(reference, base)
+
+
+def _parse(reference: str, base: str | None) -> str | None:
     try:
         href = normalize_url(reference) if base is None else join_url(base, reference)
     except ValueError:
@@ -50,7 +82,7 @@ def without_fragment(url: str) -> str:
 def url_key(url: str) -> str:
     """The identity of a resolved URL: the name under which it is stored and reported."""
     url = without_fragment(url)
-    if not _MAY_NEED_NORMALISING.search(url) or not is_web_url(url):
+    if not ("?" in url or "%" in url or ";" in url) or not is_web_url(url):
         return url
     address, _, query = _ESCAPE.sub(_normalise_escape, url).partition("?")
     address = _PATH_SESSION.sub("", address)

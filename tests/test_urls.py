@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from ada_url import join_url
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -39,6 +40,20 @@ def test_resolution_agrees_with_the_whatwg_cases():
     cases = [case for case in entries if isinstance(case, dict) and is_web_case(case)]
     assert len(cases) > 400
     assert [case for case in cases if resolve(case["input"], case["base"]) != expected(case)] == []
+
+
+@settings(seeded, max_examples=1500)
+@given(
+    st.lists(st.sampled_from([*PIECES, *":\t\0`", "//", "http:", "https://", "C|"]), max_size=6),
+    st.one_of(URLS, st.sampled_from(["HTTPS://Site.Test", f"{SITE}/a/..", "file:///a", "data:,a"])),
+)
+def test_what_is_remembered_is_what_the_parser_gives(pieces, base):
+    reference = "".join(pieces)
+    try:
+        expected = join_url(base, reference)
+    except ValueError:
+        expected = None
+    assert resolve(reference, base) == expected
 
 
 @pytest.mark.parametrize(
