@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntFlag
 from itertools import accumulate
 from typing import NamedTuple, Self
@@ -104,7 +104,7 @@ def profile_of(
     return Profile(
         signals=np.array(signals, np.float32),
         names=_numbers([hash_of(name.lower()) if name else 0 for name in names]),
-        markup=np.unique(_numbers(list(map(hash_of, read_markup(document))))),
+        markup=_distinct_hashes(read_markup(document)),
         lines=_lines(content),
         links=_links(item, link_regions),
         images=_numbers([hash_of(image["url"]) for image in item.images[:_MOST_IMAGES]]),
@@ -116,12 +116,21 @@ def _numbers(values: Sequence[object]) -> Numbers:
     return np.array(values, np.uint32)
 
 
+def _hashes(texts: Iterable[str]) -> list[int]:
+    """`hash_of` each, with no Python call for any. Parsed text has no surrogate to replace."""
+    return list(map(crc32, map(str.encode, texts)))
+
+
+def _distinct_hashes(texts: Iterable[str]) -> Numbers:
+    return _numbers(sorted(set(_hashes(texts))))
+
+
 def _words(document: Document, found: dict[str, set[str]]) -> Numbers:
     body = document.tree.body
     by_place = {place: found.get(place, set()) for place in _WORD_PLACES}
     by_place["body"] = set(_WORD.findall(attribute(body, "class").lower())) if body else set()
     named = [f"{place}:{word}" for place, words in by_place.items() for word in words]
-    return np.unique(_numbers(list(map(hash_of, named))))
+    return _distinct_hashes(named)
 
 
 def _lines(content: MainContent) -> Numbers:
@@ -129,35 +138,32 @@ def _lines(content: MainContent) -> Numbers:
         return _numbers([]).reshape(-1, 5)
     lines, boxes = content.layout.lines[:_MOST_LINES], content.layout.boxes
     main, heading = int(Mark.MAIN_TEXT), int(Mark.HEADING)
-    rows = _numbers(
+    texts = [line.text for line in lines]
+    columns = [
+        _hashes(texts),
+        _hashes([text[:_OPENING_CHARACTERS].lower() for text in texts]),
+        list(map(len, texts)),
+        [line.link_characters for line in lines],
         [
-            (
-                hash_of(line.text),
-                hash_of(line.text[:_OPENING_CHARACTERS].lower()),
-                len(line.text),
-                line.link_characters,
-                is_kept * main | (boxes[line.box].tag in HEADING_TAGS) * heading,
-            )
+            is_kept * main | (boxes[line.box].tag in HEADING_TAGS) * heading
             for line, is_kept in zip(lines, content.kept, strict=False)
-        ]
-    ).reshape(-1, 5)
+        ],
+    ]
     # One search of them all is far quicker than one for each.
-    labels = [line.text.lower() if len(line.text) <= _LONGEST_LABEL else "" for line in lines]
-    text, ends = "\n".join(labels), list(accumulate(len(label) + 1 for label in labels))
-    for mark, patterns in ((Mark.PRICE, wording.PRICES), (Mark.DATE, [wording.DATE])):
-        places = [bisect_right(ends, found.start()) for p in patterns for found in p.finditer(text)]
-        rows[places, 4] |= int(mark)
-    return rows
+    labels = [text.lower() if len(text) <= _LONGEST_LABEL else "" for text in texts]
+    text, ends = "\n".join(labels), list(accumulate([len(label) + 1 for label in labels]))
+    for mark, patterns in ((int(Mark.PRICE), wording.PRICES), (int(Mark.DATE), [wording.DATE])):
+        for found in (found for pattern in patterns for found in pattern.finditer(text)):
+            columns[-1][bisect_right(ends, found.start())] |= mark
+    return _numbers(columns).T
 
 
 def _links(item: PageItem, regions: dict[int, str]) -> Numbers:
     navigation, internal = int(Mark.NAVIGATION), int(Mark.INTERNAL)
-    rows = [
-        (
-            hash_of(url_key(link["url"])),
-            hash_of(link["text"].lower()) if link["text"] else 0,
-            (place in regions) * navigation | link["internal"] * internal,
-        )
-        for place, link in enumerate(item.links[:_MOST_LINKS])
+    links = item.links[:_MOST_LINKS]
+    columns = [
+        _hashes([url_key(link["url"]) for link in links]),
+        _hashes([(link["text"] or "").lower() for link in links]),
+        [(n in regions) * navigation | link["internal"] * internal for n, link in enumerate(links)],
     ]
-    return _numbers(rows).reshape(-1, 3)
+    return _numbers(columns).T
