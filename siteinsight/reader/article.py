@@ -120,9 +120,15 @@ def _own_lines(document: Document, selector: str) -> Iterator[tuple[LexborNode, 
     """Short matching elements and their text, outside comments and teasers of other articles."""
     for node in document.tree.css(selector)[:_MAX_CANDIDATES]:
         if node.tag not in ("html", "body") and _belongs_to_article(node):
-            line = clean_text(node.text(separator=" ")) or ""
+            line = _line(node)
             if len(line) <= _MAX_LINE_CHARACTERS:
                 yield node, line
+
+
+def _line(node: LexborNode) -> str:
+    """Its text, cut off where that is already too long for a line: it may be the whole page's."""
+    words = node.text(separator=" ").replace("\0", " ").split(None, _MAX_LINE_CHARACTERS)
+    return clean_text(" ".join(words[:_MAX_LINE_CHARACTERS])) or ""
 
 
 def _belongs_to_article(node: LexborNode) -> bool:
@@ -138,12 +144,12 @@ def _belongs_to_article(node: LexborNode) -> bool:
 
 def _lines_under_heading(document: Document) -> list[str]:
     """Short lines right after the heading, where a plain page puts its byline and date."""
-    node = document.tree.css_first("h1")
+    node = document.tree.css_first("h1") if document.elements.count("h1") else None
     lines: list[str] = []
     for _ in range(_MAX_CANDIDATES):
         if node is None or (node := node.next) is None or len(lines) == _BLOCKS_AFTER_HEADING:
             break
-        if (line := clean_text(node.text(separator=" "))) and _belongs_to_article(node):
+        if (line := _line(node)) and _belongs_to_article(node):
             lines.append(line)
     # A line that ends as a sentence does is the article's own prose.
     short = (line for line in lines if len(line) <= _MAX_LINE_CHARACTERS)

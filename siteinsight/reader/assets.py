@@ -2,13 +2,19 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from siteinsight.items import Assets
-from siteinsight.reader.css import css_references
-from siteinsight.reader.document import Document, attribute
+from siteinsight.reader.css import Kind, css_references
+from siteinsight.reader.document import Document
 
 _IMPORT_OR_FONT = re.compile("@(?i:import|font-face)")
 _ADDRESS = re.compile(r"\((?:(?<=url\()|(?<=URL\()|(?<=image-set\())")
+_LONGEST_REMEMBERED_STYLE = 200_000
+_SOURCE_ATTRIBUTES = {
+    **dict.fromkeys(("script", "video", "audio", "source", "track", "embed"), "src"),
+    "object": "data",
+}
 _RELATION_KINDS = {"stylesheet": "stylesheet", "modulepreload": "script"}
 _PRELOADED_KINDS = {
     "style": "stylesheet",
@@ -21,29 +27,26 @@ _PRELOADED_KINDS = {
 
 def read_assets(document: Document, *, with_pictures: bool) -> tuple[Assets, list[str]]:
     """With `with_pictures`, also the references of posters and of the images in `<style>`."""
-    references: dict[str, list[str]] = {
+    references: dict[str, list[str | None]] = {
         kind: [] for kind in ("stylesheet", "script", "font", "media", "icon", "image")
     }
-    selector = (
-        ":is(link[href], style, script[src], video, audio[src], source[src], track[src],"
-        " embed[src], object[data])"
-    )
-    for node in document.tree.css(selector):
-        if node.tag == "link":
-            kind = _link_kind(attribute(node, "rel").lower(), attribute(node, "as").lower())
-            if kind in references:
-                references[kind].append(attribute(node, "href"))
-        elif node.tag == "style":
-            css = node.text()
-            may_load = _IMPORT_OR_FONT.search(css) or (with_pictures and _ADDRESS.search(css))
-            if may_load and attribute(node, "type").lower() in ("", "text/css"):
-                for reference, kind in css_references(css):
+    for node in document.elements.tagged("link", "style", *_SOURCE_ATTRIBUTES):
+        tag, get = node.tag or "", node.attributes.get
+        if tag == "link":
+            if kind := _link_kind((get("rel") or "").lower(), (get("as") or "").lower()):
+                references[kind].append(get("href"))
+        elif tag == "style":
+            if (get("type") or "").lower() in ("", "text/css"):
+                css = node.text()
+                read = _remembered_loads if len(css) <= _LONGEST_REMEMBERED_STYLE else _loads
+                for reference, kind in read(css, with_pictures):
                     references[kind].append(reference)
         else:
-            kind = "script" if node.tag == "script" else "media"
-            references[kind].append(attribute(node, "data" if node.tag == "object" else "src"))
-            if node.tag == "video":
-                references["image"].append(attribute(node, "poster"))
+            references["script" if tag == "script" else "media"].append(
+                get(_SOURCE_ATTRIBUTES[tag])
+            )
+            if tag == "video":
+                references["image"].append(get("poster"))
     assets = Assets(
         stylesheets=_distinct_urls(document, references["stylesheet"]),
         scripts=_distinct_urls(document, references["script"]),
@@ -51,7 +54,16 @@ def read_assets(document: Document, *, with_pictures: bool) -> tuple[Assets, lis
         media=_distinct_urls(document, references["media"]),
         icons=_distinct_urls(document, references["icon"]),
     )
-    return assets, references["image"] if with_pictures else []
+    return assets, list(filter(None, references["image"])) if with_pictures else []
+
+
+def _loads(css: str, with_pictures: bool) -> tuple[tuple[str, Kind], ...]:
+    may_load = _IMPORT_OR_FONT.search(css) or (with_pictures and _ADDRESS.search(css))
+    return tuple(css_references(css)) if may_load else ()
+
+
+# A theme puts the same styles into every page.
+_remembered_loads = lru_cache(maxsize=32)(_loads)
 
 
 def _link_kind(rel: str, destination: str) -> str:
@@ -65,5 +77,5 @@ def _link_kind(rel: str, destination: str) -> str:
     return ""
 
 
-def _distinct_urls(document: Document, references: Iterable[str]) -> list[str]:
+def _distinct_urls(document: Document, references: Iterable[str | None]) -> list[str]:
     return list(dict.fromkeys(filter(None, map(document.resolve_resource, references))))

@@ -10,6 +10,7 @@ from w3lib.encoding import html_to_unicode
 from siteinsight import urls
 from siteinsight.reader.complexity import PageTooComplex, check_complexity
 from siteinsight.reader.composition import compose
+from siteinsight.reader.elements import Elements
 from siteinsight.reader.text import clean_text
 
 # Of what relative references take over from the base address, all together.
@@ -33,6 +34,7 @@ class Document:
         check_complexity(source)
         self.tree = _parse(source, scripting=False)
         compose(self.tree)
+        self.elements = Elements(self.tree.root)
         # An ordered set of the references that `resolve` could not parse.
         self.invalid_urls: dict[str, None] = {}
         self._resolved: dict[str, str | None] = {}
@@ -84,13 +86,13 @@ class Document:
         return _parse(self._html[: next(tags, None)], scripting=True)
 
     def _read_base(self) -> str:
-        node = self.tree.css_first("base[href]")
+        node = self.tree.css_first("base[href]") if self.elements.count("base") else None
         base = urls.resolve(attribute(node, "href"), self.url) if node else None
         return base if base and not base.startswith(("data:", "javascript:")) else self.url
 
     def _read_metas(self) -> dict[str, list[str]]:
         metas = defaultdict(list)
-        for node in self.tree.css("meta[content]"):
+        for node in self.elements.tagged("meta"):
             attributes = node.attributes
             if content := clean_text(attributes.get("content")):
                 for key in ("name", "property", "http-equiv"):

@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from siteinsight.items import Flaw
 from siteinsight.reader.directives import ignored_canonical
 from siteinsight.reader.document import Document, attribute
+from siteinsight.reader.elements import Elements
 
 _MAX_ALTERNATES = 1_000
 _CANONICAL, _HREFLANG = "canonical link", "hreflang links"
@@ -28,12 +29,12 @@ class Head(NamedTuple):
 
 
 def read_head(document: Document) -> Head:
-    declared = in_head = _tags(document.tree)
+    declared = in_head = _tags(document.elements)
     flaws = []
     if not all(_parent(node) == "head" for nodes in declared.values() for node in nodes):
         # The first tree is built without scripts, and there `<noscript><img>` ends the head.
         opening = document.parse_up_to_body()
-        in_head = _tags(opening.head)
+        in_head = _tags(Elements(opening.head))
         if document.mentions(_REACT_STREAM):
             declared = {name: declared[name] for name in declared if name not in _STREAMED}
         if lost := sorted(declared.keys() - in_head.keys()):
@@ -57,13 +58,9 @@ def read_head(document: Document) -> Head:
     return Head(list(filter(None, canonicals)), alternates, flaws)
 
 
-def _tags(root: LexborHTMLParser | LexborNode | None) -> _Tags:
+def _tags(elements: Elements) -> _Tags:
     tags = defaultdict(list)
-    selector = (
-        ':is(title:not(svg *), link:is([rel~="canonical" i], [hreflang]),'
-        ' meta[name="description" i])'
-    )
-    for node in root.css(selector) if root else ():
+    for node in elements.tagged("title", "link", "meta"):
         if name := _name_of(node):
             tags[name].append(node)
     return dict(tags)
@@ -71,15 +68,18 @@ def _tags(root: LexborHTMLParser | LexborNode | None) -> _Tags:
 
 def _name_of(node: LexborNode) -> str | None:
     if node.tag == "title":
-        return _TITLE
+        return _TITLE if node.css_matches("title:not(svg *)") else None
     if node.tag == "meta":
-        return _DESCRIPTION if attribute(node, "content").strip() else None
-    relations = attribute(node, "rel").lower().split() if _href(node) else []
+        is_description = (node.attrs.get("name") or "").lower() == "description"
+        return _DESCRIPTION if is_description and attribute(node, "content").strip() else None
+    relations = (node.attrs.get("rel") or "").lower().split()
+    is_translation = "alternate" in relations and "hreflang" in node.attrs
+    if not (is_translation or "canonical" in relations) or not _href(node):
+        return None
     if "canonical" in relations:
         return _CANONICAL
     # A feed may carry hreflang too.
-    is_page = "html" in (attribute(node, "type") or "html")
-    return _HREFLANG if "alternate" in relations and is_page else None
+    return _HREFLANG if "html" in (attribute(node, "type") or "html") else None
 
 
 def _href(node: LexborNode) -> str:
@@ -92,7 +92,7 @@ def _parent(node: LexborNode) -> str | None:
 
 def _where_lost(lost: list[str], opening: LexborHTMLParser) -> str:
     """`opening` ends where the source opens its body, so its own body is what the head lost."""
-    cut_off = sorted(_tags(opening.body).keys() & lost)
+    cut_off = sorted(_tags(Elements(opening.body)).keys() & lost)
     if not cut_off or opening.body is None:
         verb = "stands" if len(lost) == 1 and lost != [_HREFLANG] else "stand"
         return f"the {_listed(lost)} {verb} in <body>, not in <head>"

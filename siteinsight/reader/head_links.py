@@ -1,6 +1,6 @@
 """The pages that a `<link>` names, other than as canonical or by hreflang."""
 
-from siteinsight.reader.document import Document, attribute
+from siteinsight.reader.document import Document
 
 _MAX_LINKS = 1_000
 # Not `shortlink`, `pingback`, `EditURI` and the like, which name an alias or a service.
@@ -16,9 +16,11 @@ _PAGE_RELATIONS = frozenset(
 
 def read_head_links(document: Document) -> list[str]:
     references = [
-        attribute(node, "href")
-        for node in document.tree.css("link[rel][href]:not([hreflang])")
-        if _names_a_page(attribute(node, "rel"), attribute(node, "type"))
+        link["href"]
+        for link in (node.attributes for node in document.elements.tagged("link"))
+        if "href" in link
+        and "hreflang" not in link
+        and _names_a_page(link.get("rel") or "", link.get("type") or "")
     ]
     urls = map(document.resolve_resource, references[:_MAX_LINKS])
     return list(dict.fromkeys(filter(None, urls)))
@@ -26,7 +28,8 @@ def read_head_links(document: Document) -> list[str]:
 
 def _names_a_page(rel: str, media_type: str) -> bool:
     """A feed, an API's answer and an `alternate stylesheet` are none."""
-    relations = set(rel.lower().split())
-    is_html = not media_type or "html" in media_type.lower()
-    is_other = "icon" in rel.lower() or relations & {"stylesheet", "nofollow"}
-    return is_html and not is_other and bool(relations & _PAGE_RELATIONS)
+    relations = (rel := rel.lower()).split()
+    if _PAGE_RELATIONS.isdisjoint(relations):
+        return False
+    is_other = "icon" in rel or "stylesheet" in relations or "nofollow" in relations
+    return not is_other and (not media_type or "html" in media_type.lower())

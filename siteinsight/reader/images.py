@@ -72,7 +72,7 @@ def read_images(document: Document) -> PageImages:
     placements = []
     images: dict[str, Image] = {}
     thumbnails: dict[str, str] = {}
-    fallbacks = _noscript_fallbacks(document)
+    fallbacks = _noscript_fallbacks(document) if document.elements.count("noscript") else {}
     merged = {fallback.mem_id for fallback in fallbacks.values()}
     found = document.tree.css(f":is(img, {_background_selector(document)})")
     nodes = [

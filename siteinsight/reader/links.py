@@ -1,5 +1,6 @@
 """Every link on a page, in page order."""
 
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,9 +17,11 @@ MAX_LINKS = 100_000
 _MAX_LINK_CHARACTERS = 40_000_000
 _MAX_LABEL_ELEMENTS = 50
 _LINKS = ":is(a[href], area[href], frame[src], iframe[src])"
+# Each attribute is asked for once, which spares most elements the rest.
 _REGIONS = (
-    ':is(nav, body > header, body > * > header, [role="navigation"], [role="banner"], #header,'
-    ' footer, [role="contentinfo"], #footer, .footer, .site-footer)'
+    ":is(nav, footer, header:is(body > *, body > * > *), [id]:is(#header, #footer),"
+    " [role]:is([role=navigation], [role=banner], [role=contentinfo]),"
+    " [class]:is(.footer, .site-footer))"
 )
 _MAX_REGIONS = 40
 _SCRIPT_HOOKS = ("data-", "on", "aria-controls", "aria-expanded", "role")
@@ -65,7 +68,7 @@ def read_links(document: Document) -> PageLinks:
                 regions[len(links)] = region
             if is_frame:
                 frames.append(len(links))
-            if "#" in reference and any(name.startswith(_SCRIPT_HOOKS) for name in attributes):
+            if "#" in reference and _has_script_hook(*attributes):
                 scripted.append(len(links))
             if not text:
                 textless.append((node, url))
@@ -85,6 +88,11 @@ def read_anchors(document: Document) -> list[str]:
     names = [node.id for node in document.tree.css("[id]")]
     names += [node.attrs.get("name") for node in document.tree.css("a[name]")]
     return [name for name in dict.fromkeys(names) if name and "\n" not in name]
+
+
+@lru_cache(maxsize=256)
+def _has_script_hook(*attributes: str) -> bool:
+    return any(name.startswith(_SCRIPT_HOOKS) for name in attributes)
 
 
 def _regions_of_links(document: Document) -> dict[int, str]:

@@ -18,9 +18,11 @@ def read_title(document: Document) -> str | None:
 
 
 def read_canonical(document: Document) -> str | None:
-    node = document.tree.css_first('link[rel~="canonical" i][href]')
-    href = attribute(node, "href").strip() if node else None
-    return document.resolve(href) if href else None
+    for link in (node.attrs for node in document.elements.tagged("link")):
+        if "canonical" in (link.get("rel") or "").lower().split() and "href" in link:
+            href = (link.get("href") or "").strip()
+            return document.resolve(href) if href else None
+    return None
 
 
 def read_language(document: Document) -> str | None:
@@ -35,7 +37,7 @@ def read_robots(document: Document, robot: str) -> list[str]:
 
 
 def has_scripts(document: Document) -> bool:
-    return document.tree.css_first(_SCRIPTS) is not None
+    return any(node.css_matches(_SCRIPTS) for node in document.elements.tagged("script"))
 
 
 def read_refresh_url(document: Document) -> str | None:

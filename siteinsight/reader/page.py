@@ -47,7 +47,7 @@ def read_document(
 ) -> Reading:
     """`read_page`, with what a crawl needs besides; the type is one of `page_types`."""
     document = Document(url, body, content_type)
-    anchors, head, h1s = read_anchors(document), read_head(document), document.tree.tags("h1")
+    anchors, head, h1s = read_anchors(document), read_head(document), document.elements.tagged("h1")
     reading = _read(document, page_types, for_crawl=True)
     reading.anchors, reading.h1_count = anchors, len(h1s)
     reading.h1 = metadata.heading_text(h1s[0]) if h1s else None

@@ -11,7 +11,6 @@ from typing import Any
 
 import orjson
 from selectolax.lexbor import LexborNode
-from w3lib.html import replace_entities
 
 from siteinsight.reader.document import Document
 from siteinsight.reader.text import clean_text
@@ -125,7 +124,16 @@ class StructuredData:
 
 def _literal(value: object) -> str | None:
     # Templates escape JSON-LD as if it were HTML.
-    return clean_text(replace_entities(str(value))) if type(value) in (str, int, float) else None
+    return clean_text(_unescaped(str(value))) if type(value) in (str, int, float) else None
+
+
+def _unescaped(text: str) -> str:
+    if "&" not in text:
+        return text
+    # Imported on first need: it takes longer than reading several pages.
+    from w3lib.html import replace_entities
+
+    return replace_entities(text)
 
 
 def _wrapped(value: Entity) -> object:
@@ -179,7 +187,11 @@ def _top_entities(values: list[Any]) -> list[Entity]:
 
 
 def _json_ld(document: Document) -> tuple[list[Any], bool]:
-    return parse_json_ld(node.text() for node in document.tree.css('script[type*="ld+json" i]'))
+    return parse_json_ld(
+        node.text()
+        for node in document.elements.tagged("script")
+        if "ld+json" in (node.attrs.get("type") or "").lower()
+    )
 
 
 def parse_json_ld(scripts: Iterable[str]) -> tuple[list[Any], bool]:
@@ -204,7 +216,7 @@ def parse_json_ld(scripts: Iterable[str]) -> tuple[list[Any], bool]:
 def _parse_sloppy(source: str, *, may_repair: bool) -> object:
     if '"' not in source:
         # Some templates escape the whole script.
-        source = replace_entities(source)
+        source = _unescaped(source)
     if not (start := _JSON_START.search(source)):
         return None
     source = source[start.start() :].replace("]]>", "")

@@ -3,21 +3,27 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from siteinsight.reader.document import Document
+from siteinsight.reader.elements import Elements
 from siteinsight.reader.strips import strips_in
 
-_FURNITURE = (
-    ":is(nav, aside, footer, header, dialog, svg, select, [role=navigation], [role=dialog], .nav,"
-    " .navbar, .menu, .sidebar, .footer, .header, .navheader, .navfooter, #nav, #menu, #sidebar,"
-    " #footer, #header)"
+_FURNITURE_TAGS = ("nav", "aside", "footer", "header", "dialog", "svg", "select")
+# Each attribute is asked for once, which spares most elements the rest.
+_NAMED_FURNITURE = (
+    ":is([role]:is([role=navigation], [role=dialog]),"
+    " [id]:is(#nav, #menu, #sidebar, #footer, #header),"
+    " [class]:is(.nav, .navbar, .menu, .sidebar, .footer, .header, .navheader, .navfooter))"
 )
 _PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|webp|gif|avif)(?:$|\?)", re.IGNORECASE)
 _MAX_LINKS = 150
 _MAX_DEPTH = 60
+_PATH_STEPS = 4
 _MIN_SERIES = 3
 _COMPARED_SERIES = 3
 _OPENING_CHARACTERS = 1500
@@ -37,6 +43,7 @@ class Series:
 @dataclass
 class Layout:
     region: LexborNode
+    elements: Elements
     heading: LexborNode | None
     text: str
     opening: str
@@ -48,9 +55,10 @@ class Layout:
     series: Series
 
 
-def read_layout(body: LexborNode) -> Layout:
-    region = _without_furniture(body)
-    heading = region.css_first("h1") or region.css_first("h2")
+def read_layout(region: LexborNode) -> Layout:
+    """Of what `without_furniture` gives."""
+    elements = Elements(region)
+    heading = next(iter(elements.tagged("h1") or elements.tagged("h2")), None)
     text = plain_text(region)
     links = region.css("a[href]")
     alike: dict[tuple[str | None, ...], dict[str, LexborNode]] = defaultdict(dict)
@@ -63,8 +71,8 @@ def read_layout(body: LexborNode) -> Layout:
             picture_links += 1
         elif target[0] != "#":
             characters += len(link.text(strip=True))
-            path = [node.tag for node in islice(_ancestors(link), 4)]
-            if path[:1] != ["p"] or _stands_alone(link):
+            path = _path_to(link)
+            if path[0] != "p" or _stands_alone(link):
                 alike[(attributes.get("class") or "")[:12], *path].setdefault(target, link)
     largest = sorted(alike.values(), key=len, reverse=True)[:_COMPARED_SERIES]
     # Several series often share one holder, and that is often the whole region.
@@ -72,6 +80,7 @@ def read_layout(body: LexborNode) -> Layout:
     series = [_series([*group.values()], texts) for group in largest if len(group) >= _MIN_SERIES]
     return Layout(
         region=region,
+        elements=elements,
         heading=heading,
         text=text,
         opening=_text_after(heading) if heading else text[:_OPENING_CHARACTERS],
@@ -79,7 +88,7 @@ def read_layout(body: LexborNode) -> Layout:
         targets=[target for group in largest for target in islice(group, _MIN_SERIES)],
         link_characters=characters * len(links) // max(len(sample), 1),
         picture_links=picture_links,
-        pictured_links=len(region.css("a img")) - picture_links,
+        pictured_links=(elements.count("img") and len(region.css("a img"))) - picture_links,
         series=max(series, key=lambda each: len(each.text), default=Series()),
     )
 
@@ -87,6 +96,15 @@ def read_layout(body: LexborNode) -> Layout:
 def plain_text(node: LexborNode, most_words: int | None = None) -> str:
     words = node.text(separator=" ").replace("\0", " ").split(None, most_words or -1)
     return " ".join(words[:most_words] if most_words else words).lower()
+
+
+def _path_to(link: LexborNode) -> list[str | None]:
+    path: list[str | None] = []
+    node = link.parent
+    while node and len(path) < _PATH_STEPS:
+        path.append(node.tag)
+        node = node.parent
+    return path
 
 
 def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
@@ -98,21 +116,54 @@ def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
         parent = parent.parent
 
 
-def _without_furniture(body: LexborNode) -> LexborNode:
-    """A copy, since the readers that come later need the whole page."""
-    main = body.css_first("main")
-    region = (main if main and main.css_first(":is(h1, h2, p, img)") else body).clone()
-    # A wrapper of the content is not furniture, whatever it is called.
-    wrappers = {region.mem_id}
-    if heading := region.css_first("h1"):
-        wrappers.update(node.mem_id for node in _ancestors(heading))
-    for node in region.css(_FURNITURE):
-        is_card_title = node.tag == "header" and node.parent and node.parent.tag == "article"
-        if node.mem_id not in wrappers and not is_card_title:
+@contextmanager
+def without_furniture(document: Document, body: LexborNode) -> Iterator[LexborNode]:
+    """The page's own region, alone. The tree is put together again after, for later readers.
+
+    That is several times quicker than working on a copy.
+    """
+    places: list[tuple[LexborNode, LexborNode, LexborNode | None]] = []
+
+    def take_out(node: LexborNode) -> None:
+        if parent := node.parent:
+            places.append((node, parent, node.next))
             node.decompose(recursive=False)
+
+    mains = document.elements.tagged("main")
+    if mains and mains[0].css_first(":is(h1, h2, p, img)"):
+        take_out(region := mains[0])
+    else:
+        region = body
+    wrappers = _wrappers(region)
+
+    def take_out_furniture(nodes: list[LexborNode]) -> None:
+        for node in nodes:
+            if node.mem_id not in wrappers and not _is_card_title(node):
+                take_out(node)
+
+    # In this order, the selector has less to search.
+    take_out_furniture(document.elements.tagged(*_FURNITURE_TAGS))
+    take_out_furniture(region.css(_NAMED_FURNITURE))
     for node in strips_in(region):
-        node.decompose(recursive=False)
-    return region
+        take_out(node)
+    try:
+        yield region
+    finally:
+        for node, parent, following in reversed(places):
+            if following:
+                following.insert_before(node, move=True)
+            else:
+                parent.insert_child(node, move=True)
+
+
+def _wrappers(region: LexborNode) -> set[int]:
+    """What lies around the content is not furniture, whatever it is called."""
+    heading = region.css_first("h1")
+    return {region.mem_id, *(node.mem_id for node in (_ancestors(heading) if heading else ()))}
+
+
+def _is_card_title(node: LexborNode) -> bool:
+    return node.tag == "header" and node.parent is not None and node.parent.tag == "article"
 
 
 def _stands_alone(link: LexborNode) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -10,7 +11,7 @@ from selectolax.lexbor import LexborNode
 from siteinsight.items import PageItem
 from siteinsight.reader.article import ARTICLE_TYPES
 from siteinsight.reader.classifier import wording
-from siteinsight.reader.classifier.layout import Layout, plain_text, read_layout
+from siteinsight.reader.classifier.layout import Layout, plain_text, read_layout, without_furniture
 from siteinsight.reader.document import Document, attribute
 from siteinsight.reader.images import background_pictures
 from siteinsight.reader.main_text import MainContent
@@ -22,7 +23,7 @@ Signals = dict[str, float]
 SHORT_PAGE_CHARACTERS = 1_500
 _SAMPLED_CHARACTERS = 5_000
 _SAMPLED_NODES = 80
-_BOXES = ":is(div, li, article, section, form)[class]"
+_BOX_TAGS = ("div", "li", "article", "section", "form")
 _SENTENCE_BYTES = 60
 _MANY_PICTURES = 6
 _CAPTION_CHARACTERS = 50
@@ -39,10 +40,7 @@ _DECLARED = {
     "declared_discussion": ("DiscussionForumPosting", "QAPage", "Question"),
     "declared_business": ("Service", "LocalBusiness", "ContactPage", "AboutPage"),
 }
-_COUNTED = (
-    ":is(img, h1, h2, h3, pre, code, time, article, li, tr, figure, blockquote, button, textarea,"
-    " input:is([type=password], [type=email]))"
-)
+_HEADING_LINKS = ":is(:is(h2, h3, h4) a, a :is(h2, h3, h4))"
 
 
 class Observation(NamedTuple):
@@ -64,27 +62,33 @@ def observe(
         "title": _words(title),
         "headings": _words(" ".join(heading["text"] for heading in content.headings[:30]).lower()),
     }
-    if body := document.tree.body:
-        layout = read_layout(body)
+    if (body := document.tree.body) is None:
+        return Observation(signals, words)
+    with without_furniture(document, body) as region:
+        layout = read_layout(region)
         heading = plain_text(layout.heading) if layout.heading else title
-        controls = _controls(layout.region)
+        controls = _controls(region)
         signals |= _shape_signals(document, layout) | _wording_signals(layout, controls)
-        signals |= _heading_signals(heading, title)
-        signals["main_share"] = min(signals["main_characters"] / (len(layout.text) + 1), 1)
-        boxes = layout.region.css(_BOXES)[: 3 * _SAMPLED_NODES]
-        classes = {attribute(node, "class") for node in boxes}
-        words["classes"] = _words(" ".join([attribute(body, "class"), *sorted(classes)]).lower())
-        signals["gallery_markup"] = not words["classes"].isdisjoint(_GALLERY_CLASSES)
-        words["targets"] = _words(" ".join(layout.targets).lower())
-        # On a short page, a few chance words would outweigh its shape.
-        words["text"] = _words(layout.text) if len(layout.text) >= SHORT_PAGE_CHARACTERS else set()
-        words["buttons"] = _words(" ".join(controls))
+    signals |= _heading_signals(heading, title)
+    signals["main_share"] = min(signals["main_characters"] / (len(layout.text) + 1), 1)
+    words["classes"] = _words(" ".join([attribute(body, "class"), *_classes(layout)]).lower())
+    signals["gallery_markup"] = not words["classes"].isdisjoint(_GALLERY_CLASSES)
+    words["targets"] = _words(" ".join(layout.targets).lower())
+    # On a short page, a few chance words would outweigh its shape.
+    words["text"] = _words(layout.text) if len(layout.text) >= SHORT_PAGE_CHARACTERS else set()
+    words["buttons"] = _words(" ".join(controls))
     return Observation(signals, words)
 
 
 def _words(text: str) -> set[str]:
     distinct = " ".join(set(text[:_SAMPLED_CHARACTERS].split()))
     return set(_WORD.findall(distinct))
+
+
+def _classes(layout: Layout) -> list[str]:
+    boxes = (node.attrs for node in layout.elements.tagged(*_BOX_TAGS))
+    classes = (box["class"] or "" for box in boxes if "class" in box)
+    return sorted(set(islice(classes, 3 * _SAMPLED_NODES)))
 
 
 def _address_signals(path: str) -> Signals:
@@ -123,22 +127,23 @@ def _prose_signals(content: MainContent) -> Signals:
 
 
 def _shape_signals(document: Document, layout: Layout) -> Signals:
-    tags = Counter(node.tag for node in layout.region.css(_COUNTED))
+    count = layout.elements.count
     tiles = _tiles(document, layout.region)
-    tags["img"] += len(tiles)
+    pictures = count("img") + len(tiles)
     pictured_links = layout.pictured_links + sum(map(_is_linked, tiles))
     size = len(layout.text) + 1
     series = layout.series
     # Paragraphs that share a parent are running text; a card or a post wraps each of its own.
     runs: Counter[int] = Counter()
     sentences = []
-    for node in layout.region.css("p")[:_SAMPLED_NODES]:
+    for node in layout.elements.tagged("p")[:_SAMPLED_NODES]:
         text = node.text().strip()
         runs[node.parent.mem_id if node.parent else 0] += len(text)
         # In bytes, since scripts without spaces say more in fewer characters.
         if len(text.encode()) >= _SENTENCE_BYTES:
             sentences.append(text)
     priced_sentences = wording.count_prices(" ".join(sentences)[: _SAMPLED_CHARACTERS // 4].lower())
+    inputs = (attribute(node, "type").lower() for node in layout.elements.tagged("input"))
     longest_run = max(runs.values(), default=0)
     return {
         "characters": size - 1,
@@ -147,24 +152,23 @@ def _shape_signals(document: Document, layout: Layout) -> Signals:
         "prose_run": longest_run,
         "prose_run_share": min(longest_run / size, 1),
         "prose_blocks": len(runs),
-        "pictures": tags["img"],
-        "picture_density": 1000 * tags["img"] / (size + 200),
-        "mostly_pictures": tags["img"] >= _MANY_PICTURES
-        and size < _CAPTION_CHARACTERS * tags["img"],
-        "bare_pictures": max(tags["img"] - pictured_links, 0) / (size / 100 + 5),
+        "pictures": pictures,
+        "picture_density": 1000 * pictures / (size + 200),
+        "mostly_pictures": pictures >= _MANY_PICTURES and size < _CAPTION_CHARACTERS * pictures,
+        "bare_pictures": max(pictures - pictured_links, 0) / (size / 100 + 5),
         "picture_links": layout.picture_links,
         "pictured_links": max(pictured_links, 0),
         "links": layout.links,
         "link_share": min(layout.link_characters / size, 1),
-        "heading_links": len(layout.region.css(":is(:is(h2, h3, h4) a, a :is(h2, h3, h4))")),
-        "subheadings": tags["h2"] + tags["h3"],
-        "heading_density": 1000 * (tags["h2"] + tags["h3"]) / (size + 200),
-        "code": tags["pre"] + tags["code"],
-        "times": tags["time"],
-        "article_elements": tags["article"],
-        "list_items": tags["li"],
-        "table_rows": tags["tr"],
-        "buttons": tags["button"],
+        "heading_links": count("h2", "h3", "h4") and len(layout.region.css(_HEADING_LINKS)),
+        "subheadings": count("h2", "h3"),
+        "heading_density": 1000 * count("h2", "h3") / (size + 200),
+        "code": count("pre", "code"),
+        "times": count("time"),
+        "article_elements": count("article"),
+        "list_items": count("li"),
+        "table_rows": count("tr"),
+        "buttons": count("button"),
         "series": series.count,
         "series_share": min(len(series.text) / size, 1),
         "series_spacing": len(series.text) / max(series.count, 1),
@@ -173,7 +177,7 @@ def _shape_signals(document: Document, layout: Layout) -> Signals:
         "series_prices": wording.count_prices(series.text[:_SAMPLED_CHARACTERS]),
         "outside_series": max(size - 1 - len(series.text), 0),
         "before_series": max(layout.text.find(series.text[:80]), 0),
-        "form_fields": tags["textarea"] + tags["input"],
+        "form_fields": count("textarea") + sum(kind in ("password", "email") for kind in inputs),
     }
 
 
@@ -229,7 +233,7 @@ def _offers_outside_sentences(layout: Layout) -> int:
     """Many buy buttons are plain links or boxes; "buy now" within a sentence is none."""
     offers = len(wording.BUY.findall(layout.opening))
     if offers:
-        texts = map(plain_text, layout.region.css("p")[:_SAMPLED_NODES])
+        texts = map(plain_text, layout.elements.tagged("p")[:_SAMPLED_NODES])
         offers -= sum(len(wording.BUY.findall(t)) for t in texts if len(t) >= _SENTENCE_BYTES)
     return max(offers, 0)
 

@@ -93,7 +93,9 @@ def _is_own_text(document: Document, region: Region, code: str) -> bool:
     nodes = document.tree.body.traverse(include_text=True) if document.tree.body else ()
     # Not within a longer code: a neighbour's AB-1 is not the product's AB-12.
     whole = re.compile(rf"(?<![0-9]){re.escape(code)}(?![A-Za-z0-9])")
-    holders = (node for node in nodes if whole.search(node.text_content or ""))
+    holders = (
+        node for node in nodes if code in (text := node.text_content or "") and whole.search(text)
+    )
     return any(map(region.owns, islice(holders, _MAX_CODES)))
 
 
