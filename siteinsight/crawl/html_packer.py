@@ -11,7 +11,7 @@ from siteinsight.store.files.warc_file import PackedPage
 from siteinsight.store.files.warc_records import KeptPage, pack
 
 # Hashing and compressing release the GIL. Below this size they cost less than the handover.
-_WORTH_A_THREAD = 32 * 1024
+_WORTH_A_THREAD = 1024 * 1024
 
 
 async def pack_page(

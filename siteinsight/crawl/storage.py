@@ -51,7 +51,7 @@ class Storage:
             if keep_history is not None:
                 history.prune(self.output.root, keep_history)
             if keep_html:
-                from siteinsight.store.files.warc_records import warcinfo  # Late: it needs warcio.
+                from siteinsight.store.files.warc_records import warcinfo  # Late: it needs isal.
 
                 start_warc(self.output.root, self.db, warcinfo())
         return self.output.resumed
