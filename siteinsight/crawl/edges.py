@@ -1,6 +1,7 @@
 """A page's links as edges: one for all that lead to the same URL."""
 
-from dataclasses import dataclass, field
+from collections import defaultdict
+from itertools import chain, count, repeat
 
 from siteinsight.crawl.routes import route_behind
 from siteinsight.frontier.queue import Edge
@@ -11,19 +12,6 @@ from siteinsight.urls import is_web_url, page_key, url_key
 _MAX_TEXT = 200
 
 
-@dataclass(slots=True)
-class _Links:
-    """Those met so far to one URL."""
-
-    linked_as: str
-    region: str | None = None
-    placement: int = Placement.OTHER
-    times: int = 0
-    is_followed: bool = False
-    text: str | None = None
-    fragments: dict[str, None] = field(default_factory=dict)
-
-
 def edges_of(page_id: int, reading: Reading, *, with_routes: bool) -> list[Edge]:
     """No web address among them is followed until one of the spider's rules says so."""
     item = reading.item
@@ -31,50 +19,43 @@ def edges_of(page_id: int, reading: Reading, *, with_routes: bool) -> list[Edge]
     images = {url_key(image["url"]) for image in item.images}
     scripted = set(reading.scripted_links)
     regions = reading.link_regions | dict.fromkeys(reading.frames, "frame")
-    placements = dict(enumerate(reading.link_placements))
+    placements = chain(reading.link_placements, repeat(Placement.OTHER))
+    by_key: dict[str, Edge] = {}
+    by_address: dict[str, Edge] = {}
+    fragments: defaultdict[str, dict[str, None]] = defaultdict(dict)
 
-    by_key: dict[str, _Links] = {}
-    by_address: dict[str, _Links] = {}
-    for position, link in enumerate(item.links):
+    def edge_to(key: str, url: str, region: str | None, placement: int) -> Edge:
+        is_image, followed = key in images, not is_web_url(key)
+        edge = Edge(page_id, key, url, 0, True, None, is_image, region, None, followed, placement)
+        return by_key.setdefault(key, edge)
+
+    for position, link, placement in zip(count(), item.links, placements):
         address, mark, fragment = link["url"].partition("#")
         is_routed = with_routes and mark and link["internal"]
         if is_routed and (route := route_behind(link["url"], reading)):
             address, fragment = route, ""
         region = regions.get(position)
-        placement = placements.get(position, Placement.OTHER)
-        links = by_address.get(address)
-        if links is None:
+        edge = by_address.get(address)
+        if edge is None:
             url = address[:MAX_RECORDED_URL]
-            first = _Links(url, region, placement)
-            links = by_address[address] = by_key.setdefault(page_key(url), first)
-        links.placement = min(links.placement, placement)
-        links.times += 1
-        if not links.text:
-            links.text = link["text"]
-        if not region or (region == "frame") != (links.region == "frame"):
-            links.region = None
-        if not link["rel"] or "nofollow" not in link["rel"]:
-            links.is_followed = not page_is_nofollow
+            edge = by_address[address] = edge_to(page_key(url), url, region, placement)
+        edge.times += 1
+        if placement < edge.placement:
+            edge.placement = placement
+        if not edge.text:
+            edge.text = link["text"] and link["text"][:_MAX_TEXT]
+        if edge.region and (not region or (region == "frame") != (edge.region == "frame")):
+            edge.region = None
+        if edge.nofollow and not (link["rel"] and "nofollow" in link["rel"]):
+            edge.nofollow = page_is_nofollow
         # Also of a link to another host, which may be an old name that redirects to the site.
-        if fragment and is_web_url(address) and position not in scripted:
-            links.fragments[fragment[:MAX_RECORDED_URL]] = None
-    invalid = [written[:MAX_RECORDED_URL] for written in reading.invalid_urls]
-    for key in invalid:
-        by_key.setdefault(key, _Links(key)).times += 1
-    unparsable = set(invalid)
-    return [
-        Edge(
-            page_id,
-            key,
-            links.linked_as,
-            links.times,
-            not links.is_followed,
-            links.text and links.text[:_MAX_TEXT],
-            key in images,
-            links.region,
-            "\n".join(links.fragments) or None,
-            followed=key in unparsable or not is_web_url(key),
-            placement=links.placement,
-        )
-        for key, links in by_key.items()
-    ]
+        if fragment and not edge.followed and position not in scripted:
+            fragments[edge.key][fragment[:MAX_RECORDED_URL]] = None
+    for key, named in fragments.items():
+        by_key[key].fragments = "\n".join(named)
+    for written in reading.invalid_urls:
+        key = written[:MAX_RECORDED_URL]
+        edge = edge_to(key, key, None, Placement.OTHER)
+        edge.times += 1
+        edge.followed = True
+    return list(by_key.values())

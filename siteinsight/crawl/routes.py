@@ -8,8 +8,11 @@ from siteinsight.urls import route_of, url_key, with_route_only
 
 def linked_routes(reading: Reading) -> set[str]:
     """The documents whose routes the page links to."""
-    urls = (link["url"] for link in reading.item.links if link["internal"])
-    return {url_key(url) for url in urls if "#" in url and route_of(url)}
+    return {
+        url_key(url)
+        for link in reading.item.links
+        if ("#/" in (url := link["url"]) or "#!/" in url) and link["internal"] and route_of(url)
+    }
 
 
 def route_behind(link: str, reading: Reading) -> str | None:

@@ -110,14 +110,14 @@ class _Address(NamedTuple):
 class Actions:
     def __init__(self, options: Options) -> None:
         self._options = options
-        self._has_credentials = options.has_credentials
+        self.has_credentials = options.has_credentials
         starts_inside = options.url_file or any(map(_BACK_OFFICE.search, options.start_url))
-        self._avoids_back_office = self._has_credentials and not starts_inside
+        self._avoids_back_office = self.has_credentials and not starts_inside
         self._by_link_text: dict[str, str] = {}
 
     def note_link(self, url: str, text: str | None) -> bool:
         """True if its text shows that the URL is an action."""
-        if not (text and self._has_credentials and is_web_url(url)):
+        if not (text and self.has_credentials and is_web_url(url)):
             return False
         if says_sign_out(text):
             reason = _SIGNS_OUT
@@ -153,11 +153,11 @@ class Actions:
         if is_file(url) and "?" not in url:
             return None
         address = _Address.of(url)
-        if _signs_out(address) if self._has_credentials else _surely_signs_out(address):
+        if _signs_out(address) if self.has_credentials else _surely_signs_out(address):
             return _SIGNS_OUT
         if is_loaded:
             return None
-        if _changes_a_list(address) or (self._has_credentials and _changes_a_thing(address)):
+        if _changes_a_list(address) or (self.has_credentials and _changes_a_thing(address)):
             return _CHANGES
         is_inside = self._avoids_back_office and _BACK_OFFICE.search(address.path)
         return _IN_BACK_OFFICE if is_inside else None

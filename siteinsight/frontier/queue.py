@@ -88,8 +88,9 @@ class Frontier:
             for position, e in enumerate(edges)
         ]
         self._db.executemany("REPLACE INTO link VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
-        for edge, (_, url_id, *_) in zip(edges, rows, strict=True):
-            self._hold_back_if_action(edge, url_id)
+        if self.policy.actions.has_credentials:
+            for edge, (_, url_id, *_) in zip(edges, rows, strict=True):
+                self._hold_back_if_action(edge, url_id)
         if edges:
             self._depths.spread([edges[0].source_id], {e.key for e in edges if e.is_image})
 

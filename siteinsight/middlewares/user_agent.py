@@ -58,6 +58,9 @@ def _desktop_agents(settings: BaseSettings) -> Iterator[str]:
     from scrapy_fake_useragent.providers import FakeUserAgentProvider
 
     provider = FakeUserAgentProvider(settings)
+    # Each draw goes through its whole list, in which most browsers are those of phones.
+    browsers = provider._ua.data_browsers
+    browsers[:] = [browser for browser in browsers if browser["type"] == "desktop"]
     pool: set[str] = set()
     for _ in range(_MAX_DRAWS):
         agent = provider.get_random_ua()

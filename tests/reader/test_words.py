@@ -1,6 +1,8 @@
+import re
+
 import pytest
 
-from siteinsight.words import count_words
+from siteinsight.words import SPACELESS_LETTERS, count_words
 
 
 @pytest.mark.parametrize(
@@ -26,3 +28,9 @@ def test_900_characters_without_spaces_are_hundreds_of_words(sentence):
 
 def test_latin_words_among_chinese_count_once_each():
     assert count_words("我用Python和Rust。") == count_words("我用和") + 2
+
+
+def test_every_spaceless_letter_is_known_as_one():
+    letters = re.findall(f"[{SPACELESS_LETTERS}]", "".join(map(chr, range(0x40000))))
+    one_for_each_first_byte = {letter.encode()[0]: letter for letter in letters}
+    assert all(count_words(letter * 50) >= 10 for letter in one_for_each_first_byte.values())

@@ -34,23 +34,29 @@ class PageFolders:
     def __init__(self, root: Path, db: sqlite3.Connection) -> None:
         self._root = root
         self._db = db
-        self._draft = root / WORK_FOLDER / "page"
+        self._draft = f"{root}/{WORK_FOLDER}/page"
         self.image_pool = root / WORK_FOLDER / "images"
         shutil.rmtree(self._draft, ignore_errors=True)
         self.image_pool.mkdir(parents=True, exist_ok=True)
 
     def write(self, item: PageItem, content: bytes, images: Mapping[str, str]) -> PageFolder:
         """Make the folder appear at once and whole. `images` maps its paths to pool files."""
-        self._draft.mkdir()
+        draft = self._draft
+        os.mkdir(draft)
         try:
-            for subfolder in {path.rpartition("/")[0] for path in images}:
-                (self._draft / subfolder).mkdir(parents=True, exist_ok=True)
+            for subfolder in sorted(_subfolders(images)):
+                with suppress(FileExistsError):  # Under another letter case.
+                    os.mkdir(f"{draft}/{subfolder}")
             for path, file in images.items():
-                _link_or_copy(f"{self.image_pool}/{file}", f"{self._draft}/{path}")
-            (self._draft / CONTENT_FILE).write_bytes(content)
+                _link_or_copy(f"{self.image_pool}/{file}", f"{draft}/{path}")
+            with open(f"{draft}/{CONTENT_FILE}", "wb") as out:
+                out.write(content)
             folder = self._free_folder(item)
-            (self._root / item.type).mkdir(exist_ok=True)
-            self._draft.rename(self._root / folder.path)
+            try:
+                os.rename(draft, f"{self._root}/{folder.path}")
+            except FileNotFoundError:
+                (self._root / item.type).mkdir(exist_ok=True)
+                os.rename(draft, f"{self._root}/{folder.path}")
         except BaseException:
             shutil.rmtree(self._draft, ignore_errors=True)
             raise
@@ -74,7 +80,8 @@ class PageFolders:
         collides = self._db.execute("SELECT 1 FROM page WHERE folder_key = ?", (key,)).fetchone()
         numbered = (f"{hashed}-{number}" for number in itertools.count(2))
         paths = itertools.chain([hashed] if collides else [plain, hashed], numbered)
-        return PageFolder(next(path for path in paths if not (self._root / path).exists()), key)
+        free = (path for path in paths if not os.access(f"{self._root}/{path}", os.F_OK))
+        return PageFolder(next(free), key)
 
 
 def settle_collisions(db: sqlite3.Connection, root: Path) -> None:
@@ -130,11 +137,16 @@ def remove_page(folder: Path) -> None:
 
 def _remove_if_empty(folder: Path, names: Iterable[str]) -> None:
     """The subfolders that held these files, then the page's folder, then its type's."""
-    subfolders = {name[:end] for name in names for end, mark in enumerate(name) if mark == "/"}
-    deepest_first = (folder / subfolder for subfolder in sorted(subfolders, reverse=True))
+    deepest_first = (folder / name for name in sorted(_subfolders(names), reverse=True))
     for emptied in (*deepest_first, folder, folder.parent):
         with suppress(OSError):
             emptied.rmdir()
+
+
+def _subfolders(names: Iterable[str]) -> set[str]:
+    """All that lead to these files."""
+    parents = {name.rpartition("/")[0] for name in names} - {""}
+    return parents and parents | _subfolders(parents)
 
 
 def _our_files(folder: Path) -> list[str]:
@@ -153,7 +165,6 @@ def _our_files(folder: Path) -> list[str]:
 
 
 def _link_or_copy(source: str, target: str) -> None:
-    """Of strings, as two `Path`s cost more than the link."""
     try:
         os.link(source, target)
     except OSError as error:
