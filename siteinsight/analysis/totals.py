@@ -21,6 +21,14 @@ def images_saved(db: sqlite3.Connection) -> int:
     return int(count)
 
 
+def unchanged(db: sqlite3.Connection) -> tuple[int, int]:
+    """How many of the pages, and of the saved images, are as in the crawl before."""
+    count = "SELECT count(*) FROM {} JOIN download USING (url_id) WHERE unchanged"
+    (pages,) = db.execute(count.format("page")).fetchone()
+    (images,) = db.execute(f"{count.format('resource')} AND outcome = 'image'").fetchone()
+    return pages, images
+
+
 def bytes_received(db: sqlite3.Connection) -> int:
     # A size may be only what a server declared, and `sum` would overflow.
     (size,) = db.execute("SELECT CAST(total(size) AS INTEGER) FROM download").fetchone()

@@ -7,11 +7,12 @@ from contextlib import suppress
 from scrapy.http import Response
 
 from siteinsight.crawl.recording_fetcher import RecordingFetcher
+from siteinsight.crawl.recrawl.downloads import ASSET, STYLESHEET, earlier_file
 from siteinsight.crawl.storage import Storage
 from siteinsight.download.content_types import is_among, media_type, stylesheet_references
 from siteinsight.download.failures import Abandoned, verdict_of_status
 from siteinsight.download.headers import header
-from siteinsight.download.meta import SIZE_IS_ENOUGH, WANTED_TYPES
+from siteinsight.download.meta import FETCHED_AS, SIZE_IS_ENOUGH, WANTED_TYPES
 from siteinsight.frontier.limits import Limits
 from siteinsight.frontier.policy import FetchPolicy
 from siteinsight.options.definition import Options
@@ -77,10 +78,11 @@ class AssetChecker:
     async def _check(self, asset: Asset, refusal: Callable[[str], Verdict | None]) -> Verdict:
         options, storage = self._options, self._storage
         url_id, url, is_sheet = asset.url_id, asset.url, asset.is_sheet
+        measured = {FETCHED_AS: ASSET, SIZE_IS_ENOUGH: True, WANTED_TYPES: options.store_types}
         response = await self._downloads.fetch_recorded(
             url_id,
             url,
-            {} if is_sheet else {SIZE_IS_ENOUGH: True, WANTED_TYPES: options.store_types},
+            {FETCHED_AS: STYLESHEET} if is_sheet else measured,
             refusal=refusal,
             headers=self._headers(asset),
             follow=options.follow_redirects,
@@ -93,7 +95,8 @@ class AssetChecker:
             return _A_PAGE
         content_type = header(response.headers, "Content-Type")
         if is_among(content_type, options.store_types):
-            keep_raw_copy(storage.output, url_key(url), media_type(content_type), response.body)
+            kind, same_as = media_type(content_type), earlier_file(response)
+            keep_raw_copy(storage.output, url_key(url), kind, response.body, same_as)
         if is_sheet:
             found = stylesheet_references(response.url, response.body).items()
             ids = [(storage.urls.id_of(target), kind) for target, kind in found]

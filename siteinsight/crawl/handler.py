@@ -31,6 +31,9 @@ class PoliteHttpHandler(BaseDownloadHandler):
         inner = load_object(crawler.settings[INNER_HANDLERS][self.scheme])
         if inner is HTTP11DownloadHandler:
             inner = HttpHandler
+        self._revalidator = session.revalidator
+        # A user's handler may be a browser, and Scrapy's cache would keep what we make of a 304.
+        self._may_ask = inner is HttpHandler and not crawler.settings.getbool("HTTPCACHE_ENABLED")
         self._inner: DownloadHandlerProtocol = build_from_crawler(inner, crawler)
         self._files = session.folder and FolderHandler(
             session.folder, session.options.max_size, session.stopper.fail
@@ -47,7 +50,9 @@ class PoliteHttpHandler(BaseDownloadHandler):
     async def download_request(self, request: Request) -> Response:
         try:
             async with self._politeness.under_way(request):
-                return await self._download(request)
+                return await self._revalidator.download(
+                    request, self._download, may_ask=self._may_ask
+                )
         except Exception as error:
             request.meta[HANDLER_ERROR] = error
             raise

@@ -7,9 +7,10 @@ from scrapy import Request
 from scrapy.http import Response
 
 from siteinsight.crawl.recording_fetcher import RecordingFetcher
+from siteinsight.crawl.recrawl.downloads import IMAGE
 from siteinsight.crawl.storage import Storage
 from siteinsight.download.failures import Abandoned, OutOfRequests, verdict_of_status
-from siteinsight.download.meta import THROTTLE_RETRIES, without_ours
+from siteinsight.download.meta import FETCHED_AS, THROTTLE_RETRIES, without_ours
 from siteinsight.download.waits import Waits
 from siteinsight.frontier.policy import FetchPolicy
 from siteinsight.options.definition import Options
@@ -19,6 +20,7 @@ from siteinsight.urls import resolve
 
 # More than a page gets, since an image has no second round at the end of the crawl.
 _THROTTLE_RETRIES = 6
+_META = {FETCHED_AS: IMAGE, THROTTLE_RETRIES: _THROTTLE_RETRIES}
 _NOT_YET = ResourceResult(Outcome.QUEUED)
 
 # Stores the body of a 2xx answer.
@@ -95,7 +97,7 @@ class ImageDownloads:
                 answer = await self._downloads.fetch_recorded(
                     url_id,
                     url,
-                    {**without_ours(request.meta), THROTTLE_RETRIES: _THROTTLE_RETRIES},
+                    without_ours(request.meta) | _META,
                     refusal=self._policy.image_refusal,
                     headers=headers | own_headers,
                     follow=self._options.follow_redirects,

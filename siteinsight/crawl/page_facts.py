@@ -18,7 +18,7 @@ from siteinsight.reader.directives import (
 from siteinsight.urls import has_campaign_parameters, url_key, without_fragment
 
 # Below this, compression saves less than a round trip.
-_WORTH_COMPRESSING = 10_000
+WORTH_COMPRESSING = 10_000
 
 
 def add_headers(reading: Reading, served: Response) -> None:
@@ -30,7 +30,7 @@ def add_headers(reading: Reading, served: Response) -> None:
     reading.alternates += header_alternates(served)
     reading.head_links += header_pages(served)
     _settle_canonical(reading, header_canonicals(served))
-    if served.meta.get(CAME_UNCOMPRESSED) and len(served.body) > _WORTH_COMPRESSING:
+    if served.meta.get(CAME_UNCOMPRESSED) and len(served.body) > WORTH_COMPRESSING:
         reading.flaws.append(Flaw("uncompressed_page", "is served without compression"))
 
 

@@ -13,12 +13,14 @@ from scrapy.http import HtmlResponse, Response
 from w3lib.encoding import html_to_unicode
 
 from siteinsight.browser.jobs import HTML_TYPE, Load, Rendered, RenderJob, Resource, ScriptRequest
+from siteinsight.crawl.recrawl.downloads import body_hash_of
+from siteinsight.crawl.recrawl.readings import Readings, reading_key
 from siteinsight.crawl.routes import linked_routes
 from siteinsight.crawl.script_cookies import ScriptCookies
 from siteinsight.crawl.script_requests import ScriptRequests
 from siteinsight.download.failures import Abandoned
 from siteinsight.download.headers import header
-from siteinsight.download.meta import WORKER_ANSWER
+from siteinsight.download.meta import OTHER_READER, WORKER_ANSWER
 from siteinsight.frontier.pacing import Pacing
 from siteinsight.items import Reading
 from siteinsight.options.definition import Options
@@ -47,13 +49,14 @@ class PageReader:
         self,
         options: Options,
         readers: ReaderPool,
+        readings: Readings,
         render: Render | None,
         pacing: Pacing,
         script_requests: Callable[[], ScriptRequests],
         cookies: ScriptCookies | None,
         mask: Callable[[Request, Response], Response] | None,
     ) -> None:
-        self._cookies, self._mask = cookies, mask
+        self._cookies, self._mask, self._readings = cookies, mask, readings
         self._options, self._readers, self._render = options, readers, render
         self._pacing, self._script_requests = pacing, script_requests
         self._crawl = uuid4().hex
@@ -64,10 +67,19 @@ class PageReader:
         return self._render is not None
 
     async def read(self, url: str, response: Response) -> Reading | Verdict:
-        answer = response.meta.pop(WORKER_ANSWER, None) or await self._readers.answer(
-            job_for(url, self._options), response.body, header(response.headers, "Content-Type")
-        )
-        return from_answer(answer)
+        job, content_type = job_for(url, self._options), header(response.headers, "Content-Type")
+        key = reading_key(job, body_hash_of(response), content_type)
+        of_worker: str | None = response.meta.pop(WORKER_ANSWER, None)
+        if kept := self._readings.reuse(key):
+            return from_answer(kept)
+        if of_worker:
+            answer = of_worker.encode()
+        else:
+            answer = await self._readers.answer(job, response.body, content_type)
+        reading = from_answer(answer)
+        if _lasts(reading) and not (of_worker and response.meta.get(OTHER_READER)):
+            await self._readings.keep(key, answer)
+        return reading
 
     async def render(self, url: str, response: Response, served: Reading) -> RenderedPage | None:
         """None if it is not to be rendered, or could not be, as `served.not_rendered` says."""
@@ -140,6 +152,11 @@ class PageReader:
             scrolls=options.render_scrolls,
             max_size=options.max_size,
         )
+
+
+def _lasts(reading: Reading | Verdict) -> bool:
+    """What ran out of time may not on another day."""
+    return isinstance(reading, Reading) and not any(m.problem for m in reading.extracted.values())
 
 
 def _needs_scripts(url: str, served: Reading) -> bool:

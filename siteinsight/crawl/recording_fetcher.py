@@ -8,6 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from siteinsight.crawl.kept_headers import public_headers
+from siteinsight.crawl.recrawl.answer_log import AnswerLog
 from siteinsight.crawl.storage import Storage
 from siteinsight.download.failures import Abandoned, verdict_of_error
 from siteinsight.download.fetcher import Fetcher
@@ -18,9 +19,12 @@ from siteinsight.outcomes import Outcome, Verdict
 
 
 class RecordingFetcher(Fetcher):
-    def __init__(self, crawler: Crawler, storage: Storage, options: Options) -> None:
+    def __init__(
+        self, crawler: Crawler, storage: Storage, options: Options, answers: AnswerLog
+    ) -> None:
         super().__init__(crawler, options.max_redirects)
         self._storage, self._sent_headers = storage, options.headers
+        self._answers = answers
         crawler.signals.connect(self._record_response, signals.response_received)
 
     async def fetch_recorded(
@@ -47,14 +51,18 @@ class RecordingFetcher(Fetcher):
             return
         is_whole = "download_stopped" not in response.flags and request.method != "HEAD"
         latency = request.meta.get("download_latency")
+        size = len(response.body) if is_whole else _declared_length(response)
+        if same := self._answers.add(request, response, size):
+            size, is_whole = same.size, same.body_hash is not None
         with self._storage.storing():
             self._storage.records.add_download(
                 url_id,
                 response.status,
                 header(response.headers, "Content-Type"),
                 None if latency is None else round(1000 * latency, 1),
-                len(response.body) if is_whole else _declared_length(response),
+                size,
                 downloaded=is_whole and 200 <= response.status < 300,
+                unchanged=same is not None,
             )
             if not self._storage.output.facts.is_of_folder:  # Its headers are made up.
                 headers = public_headers(served, self._sent_headers)

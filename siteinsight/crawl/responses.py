@@ -4,6 +4,7 @@ from scrapy.http import Response
 
 from siteinsight.crawl.pages import Pages
 from siteinsight.crawl.recording_fetcher import RecordingFetcher
+from siteinsight.crawl.recrawl.downloads import earlier_file
 from siteinsight.crawl.start import StartUrls
 from siteinsight.crawl.storage import Storage
 from siteinsight.crawl.visit import Visit
@@ -83,5 +84,5 @@ class Responses:
     def _keep_if_wanted(self, entry: Entry, response: Response, content_type: str | None) -> None:
         if is_among(content_type, self._options.store_types):
             with self._storage.storing():
-                output = self._storage.output
-                keep_raw_copy(output, entry.key, media_type(content_type), response.body)
+                output, kind = self._storage.output, media_type(content_type)
+                keep_raw_copy(output, entry.key, kind, response.body, earlier_file(response))

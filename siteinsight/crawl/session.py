@@ -18,6 +18,11 @@ from siteinsight.crawl.page_reader import PageReader, Render
 from siteinsight.crawl.pages import PackHtml, Pages
 from siteinsight.crawl.plan import Plan
 from siteinsight.crawl.recording_fetcher import RecordingFetcher
+from siteinsight.crawl.recrawl.answer_log import AnswerLog
+from siteinsight.crawl.recrawl.earlier import EarlierCrawls
+from siteinsight.crawl.recrawl.readings import Readings
+from siteinsight.crawl.recrawl.revalidator import Revalidator
+from siteinsight.crawl.recrawl.visitors import Visitors
 from siteinsight.crawl.responses import Responses
 from siteinsight.crawl.script_cookies import ScriptCookies
 from siteinsight.crawl.script_requests import ScriptRequests
@@ -68,11 +73,15 @@ class Session:
             refuse_foreign_warc(plan.where.output)
         output = OutputFolder(plan.where, plan.facts, plan.reports, fresh=options.fresh)
         self._readers = ReaderPool(options.reader_processes)
-        if not self.workers:
-            self._readers.start()
-
         self.stopper = stopper = Stopper(output.facts)
         self.storage = storage = Storage(output, stopper)
+        self._earlier = EarlierCrawls(output.root, output.facts, are_wanted=options.revalidate)
+        self.readings = Readings(self._earlier, storage)
+        if not (self.workers or self.readings.may_suffice):
+            self._readers.start()
+
+        visitors = Visitors(plan)
+        self.revalidator = Revalidator(options, self._earlier, visitors)
         self.limits = limits = Limits(options, output.facts)
         self.pacing = Pacing(options.delay, plan.jitter)
         self.politeness = Politeness(
@@ -86,7 +95,8 @@ class Session:
         policy = FetchPolicy(options, output.facts.sites, robots_name, Budgets(output.db))
         self.frontier = frontier = Frontier(output.db, storage.urls, policy)
         self.starts = StartUrls(plan.starts, options, frontier, storage)
-        self.downloads = downloads = RecordingFetcher(crawler, storage, options)
+        answers = AnswerLog(options, visitors, storage)
+        self.downloads = downloads = RecordingFetcher(crawler, storage, options, answers)
         self.sign_in = self._sign_in(plan) if options.signs_in else None
         self.images = ImageDownloads(options, policy, downloads, storage, stopper.waits)
 
@@ -102,7 +112,14 @@ class Session:
         render = self._renderer(browser)
         mask = self.sign_in.without_secrets if self.sign_in else None
         reader = PageReader(
-            options, self._readers, render, self.pacing, script_requests, cookies, mask
+            options,
+            self._readers,
+            self.readings,
+            render,
+            self.pacing,
+            script_requests,
+            cookies,
+            mask,
         )
         self.pages = Pages(
             crawler, reader, visits, self.starts, frontier, storage, stopper, self._html_packer()
@@ -118,6 +135,7 @@ class Session:
                 frontier.hold_back_actions()
         with storage.storing():
             start_extracting(storage, options.extract)
+        self.readings.sign()
         for complaint in plan.complaints:
             storage.note(complaint)
         # Each is cancelled at the end, before the database closes.
@@ -136,6 +154,8 @@ class Session:
         with self.storage.storing():
             self._settle_ending(reason)
         self.storage.commit()
+        self._earlier.close()
+        self.storage.close_cache()
 
     def _coordinator(self) -> "Coordinator":
         require_extra("workers", "broker_url")
@@ -178,6 +198,8 @@ class Session:
 
     def _page_saved(self, page: OpenPage) -> None:
         self.limits.note_progress()
+        with self.storage.storing():
+            self.storage.records.add_image_copies(page.entry.id, page.image_files)
         if self._stop_when:
             stop_if_asked(self._stop_when, page.reading.item, self.storage, self.stopper)
 

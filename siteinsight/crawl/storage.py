@@ -15,7 +15,7 @@ from siteinsight.store.db.records import Records
 from siteinsight.store.db.urls import UrlTable
 from siteinsight.store.errors import DatabaseBug, storage_error
 from siteinsight.store.files import history
-from siteinsight.store.files.baseline import is_in_history
+from siteinsight.store.files.cache_file import CacheWriter
 from siteinsight.store.files.output import OutputFolder
 from siteinsight.store.files.recovery import recover
 from siteinsight.store.files.warc_file import start_warc
@@ -30,6 +30,7 @@ class Storage:
         self.urls = UrlTable(output.db)
         self.records = Records(output.db, self.urls)
         self._stopper = stopper
+        self._cache = CacheWriter(output.root, output.db)
         self._is_sound = True
         self._history_to_keep: int | None = None
         self._clock = monotonic()
@@ -41,23 +42,26 @@ class Storage:
 
     def prepare(self, options: Options) -> bool:
         """Put the folder in order before any request. True if a crawl in it is resumed."""
-        keep_html, keep_history = options.keep_html, options.keep_history
-        if is_in_history(options.baseline, self.output.where):  # A resume will need it again.
-            self._history_to_keep, keep_history = keep_history, None
+        keep_html, self._history_to_keep = options.keep_html, options.keep_history
         with self.storing():
             if self.output.resumed:
                 recover(self.output, keep_html=keep_html)
                 self.records.recount()
-            if keep_history is not None:
-                history.prune(self.output.root, keep_history)
             if keep_html:
                 from siteinsight.store.files.warc_records import warcinfo  # Late: it needs isal.
 
                 start_warc(self.output.root, self.db, warcinfo())
         return self.output.resumed
 
+    def add_to_cache(self, entry: bytes) -> None:
+        with self.storing():
+            self._cache.add(entry)
+
+    def close_cache(self) -> None:
+        self._cache.close()
+
     def conclude(self) -> None:
-        """Once the reports are written and the gate is judged."""
+        """Once the reports are written and the gate is judged: till then, history is in use."""
         self.output.facts.reported = True
         self.output.commit()
         if self.output.facts.is_concluded and self._history_to_keep is not None:

@@ -7,6 +7,8 @@ VISIT = "siteinsight_visit"
 # The page's URL, on a request that a worker may make and read.
 PAGE_URL = "siteinsight_page_url"
 WORKER_ANSWER = "siteinsight_worker_answer"
+# Set if the worker that gave that answer has another version of the reader.
+OTHER_READER = "siteinsight_other_reader"
 # Set once a worker has failed to make the request, which is then ours to make.
 NOT_FOR_WORKERS = "siteinsight_not_for_workers"
 # Besides HTML, the content types whose bodies are wanted. Without it, every body is.
@@ -22,6 +24,14 @@ HANDLER_ERROR = "siteinsight_handler_error"
 CAME_UNCOMPRESSED = "siteinsight_came_uncompressed"
 # The response's headers as they came, before its body was unpacked.
 SERVED_HEADERS = "siteinsight_served_headers"
+# On the request for an image or asset: which it is. See `crawl.recrawl.downloads`.
+FETCHED_AS = "siteinsight_fetched_as"
+# The `Download` of a request whose answer is compared with the earlier crawl's.
+DOWNLOAD = "siteinsight_download"
+# Its response, for as long as no middleware has done more than unpack it.
+UNALTERED = "siteinsight_unaltered"
+# In place of a 304 comes a response that is unpacked already; these are its headers as served.
+REVIVED_HEADERS = "siteinsight_revived_headers"
 # The `Waits` of the rendered page whose script asks.
 WAITS = "siteinsight_waits"
 # On the requests that sign in, or that ask whether the crawl still is.

@@ -14,7 +14,7 @@ from siteinsight.crawl.components import INNER_HANDLERS
 from siteinsight.download.compression import DamagedBody, unpacked
 from siteinsight.download.failures import Refused
 from siteinsight.download.headers import header
-from siteinsight.download.meta import CAME_UNCOMPRESSED, SERVED_HEADERS
+from siteinsight.download.meta import CAME_UNCOMPRESSED, REVIVED_HEADERS, SERVED_HEADERS, UNALTERED
 from siteinsight.outcomes import Outcome
 
 _CODING = re.compile(r"gzip|deflate|br|zstd", re.IGNORECASE)
@@ -37,11 +37,11 @@ class CompressionMiddleware(HttpCompressionMiddleware):
 
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
         # Only here is it known: the header goes once the body is unpacked.
-        request.meta[SERVED_HEADERS] = response.headers
+        served = request.meta[SERVED_HEADERS] = request.meta.pop(REVIVED_HEADERS, response.headers)
         request.meta[CAME_UNCOMPRESSED] = (
             self._sees_the_wire
             and bool(_CODING.search(header(request.headers, "Accept-Encoding") or ""))
-            and (header(response.headers, "Content-Encoding") or "identity").lower() == "identity"
+            and (header(served, "Content-Encoding") or "identity").lower() == "identity"
         )
         try:
             return response if request.method == "HEAD" else self._unpacked(request, response)
@@ -57,6 +57,8 @@ class CompressionMiddleware(HttpCompressionMiddleware):
             "download_fail_on_dataloss", settings.getbool("DOWNLOAD_FAIL_ON_DATALOSS")
         )
         plain = unpacked(response, max_size, may_be_cut=not must_be_whole)
+        if meta.get(UNALTERED) is response:
+            meta[UNALTERED] = plain
         if plain is not response:
             stats.inc_value("httpcompression/response_bytes", len(plain.body))
             stats.inc_value("httpcompression/response_count")

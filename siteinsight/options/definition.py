@@ -70,6 +70,10 @@ class _CrawlOptions(BaseModel):
     fresh: bool = Field(
         default=False, description="Start anew though an unfinished crawl is in the folder."
     )
+    revalidate: bool = Field(
+        default=True,
+        description="Fetch and read only what has changed since the last crawl in the folder.",
+    )
     keep_history: int | None = Field(
         default=None,
         ge=0,

@@ -4,7 +4,7 @@ import hashlib
 import json
 from functools import lru_cache, partial
 from io import BytesIO
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from itemadapter import ItemAdapter
@@ -23,12 +23,14 @@ from twisted.python.failure import Failure
 
 from siteinsight.crawl.addon import session_of
 from siteinsight.crawl.pages import STOPPING, page_in_pipelines
+from siteinsight.crawl.recrawl.downloads import earlier_file, same_as_earlier
 from siteinsight.crawl.visit import OpenPage
 from siteinsight.download.failures import Abandoned
 from siteinsight.items import Image
 from siteinsight.outcomes import Outcome
 from siteinsight.reader.image_files import BadImage, inspect_image
 from siteinsight.store.db.records import ResourceResult
+from siteinsight.store.files.linking import put_file
 from siteinsight.store.files.names import chosen_image_name, image_name, url_hash
 from siteinsight.urls import origin_of, resolve, url_key
 
@@ -46,6 +48,7 @@ class PageImagesPipeline(ImagesPipeline):
             raise NotConfigured
         self._downloads, self._pool = session.images, session.storage.output.pages.image_pool
         super().__init__(store_uri or str(self._pool.resolve()), crawler=crawler)
+        self._readings = session.readings
         self._has_store = bool(store_uri)
         self._sends_referer = crawler.settings.getbool("REFERER_ENABLED")
         if isinstance(self.thumbs, str):  # From `-s`.
@@ -96,7 +99,7 @@ class PageImagesPipeline(ImagesPipeline):
     async def _keep(self, item: Any, request: Request, response: Response) -> ResourceResult:
         body = response.body
         try:
-            extension, width, height = inspect_image(body)
+            extension, width, height, checksum = self._inspected(response)
         except BadImage as error:
             return ResourceResult(Outcome.BAD_IMAGE, str(error))
         if (width and width < self.min_width) or (height and height < self.min_height):
@@ -104,7 +107,8 @@ class PageImagesPipeline(ImagesPipeline):
         request.meta[_EXTENSION] = extension
         path = str(self.file_path(request, response=response, info=self.spiderinfo, item=item))
         file = f"{url_hash(url_key(request.url))}.{extension}"
-        await self._save(body, file, path, response.headers.get("Content-Type"))
+        content_type = response.headers.get("Content-Type")
+        await self._save(body, file, path, content_type, earlier_file(response))
         for name, thumb in self._thumbnails(body).items():
             thumb_path = self.thumb_path(
                 request, name, response=response, info=self.spiderinfo, item=item
@@ -112,12 +116,26 @@ class PageImagesPipeline(ImagesPipeline):
             await self._save(thumb, _thumb_file(file, name), thumb_path, b"image/jpeg")
         self.inc_stats("downloaded")
         chosen = None if path == _default_path(request.url, extension) else path
-        checksum = hashlib.md5(body, usedforsecurity=False).hexdigest()
         detail = "downloaded as an image"
         return ResourceResult(Outcome.IMAGE, detail, file, width, height, chosen, checksum)
 
-    async def _save(self, body: bytes, file: str, path: str, content_type: bytes | None) -> None:
-        (self._pool / file).write_bytes(body)
+    def _inspected(self, response: Response) -> tuple[str, int | None, int | None, str]:
+        """Its extension, width, height and checksum."""
+        earlier = same_as_earlier(response)
+        if earlier and earlier.image and self._readings.is_by_our_reader(earlier.crawl):
+            return earlier.image[1:]
+        checksum = hashlib.md5(response.body, usedforsecurity=False).hexdigest()
+        return *inspect_image(response.body), checksum
+
+    async def _save(
+        self,
+        body: bytes,
+        file: str,
+        path: str,
+        content_type: bytes | None,
+        same_as: Path | None = None,
+    ) -> None:
+        put_file(self._pool / file, body, same_as)
         if self._has_store:
             # A `file_path` is often made from the URL, which is the site's to choose.
             inside = "/".join(

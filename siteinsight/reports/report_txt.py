@@ -21,7 +21,15 @@ from siteinsight.reports.checks import what_was_not_checked
 from siteinsight.reports.fixes import what_to_fix_first
 from siteinsight.reports.link_suggestions import suggestions_section
 from siteinsight.reports.trend import trend_section
-from siteinsight.reports.wording import byte_size, duration, heading, page_label, rest, tally
+from siteinsight.reports.wording import (
+    byte_size,
+    duration,
+    heading,
+    page_label,
+    rest,
+    tally,
+    what_is_unchanged,
+)
 from siteinsight.store.db.facts import CrawlFacts, notes
 
 _MOST_BROKEN = 100
@@ -86,6 +94,8 @@ def _overview(db: sqlite3.Connection) -> Iterator[str]:
     yield f"Run time:     {duration(facts.seconds)}"
     yield f"Pages:        {sum(totals.pages_by_type(db).values()):,}"
     yield f"Images saved: {totals.images_saved(db):,}"
+    if same := what_is_unchanged(db):
+        yield f"Unchanged:    {same}"
     yield f"Downloaded:   {byte_size(totals.bytes_received(db))}"
     yield f"Broken URLs:  {count_faults(db, BROKEN):,}"
 

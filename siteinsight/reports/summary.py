@@ -10,7 +10,7 @@ from siteinsight.phrases import counted
 from siteinsight.plain_text import plain
 from siteinsight.reports.advice import why_so_little
 from siteinsight.reports.fixes import first_fixes
-from siteinsight.reports.wording import duration, how_it_ended
+from siteinsight.reports.wording import duration, how_it_ended, what_is_unchanged
 from siteinsight.store.db.facts import CrawlFacts
 
 
@@ -18,6 +18,8 @@ def summary_lines(db: sqlite3.Connection) -> list[str]:
     """A few lines, safe for a terminal. It only reads, and does not need `analyse`."""
     facts = CrawlFacts.load(db)
     lines = [*first_fixes(db), f"{_stored(db, facts)} {_faults(db)}"]
+    if same := what_is_unchanged(db):
+        lines.append(f"Unchanged since the last crawl: {same}.")
     lines.insert(len(lines) if is_complete(db) else 0, how_it_ended(db))
     lines += why_so_little(db, facts)
     return [plain(line) for line in lines]

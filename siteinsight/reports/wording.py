@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 
+from siteinsight.analysis import totals
 from siteinsight.analysis.coverage import coverage, is_complete, unread_sitemaps
 from siteinsight.analysis.coverage_words import what_was_missed, which_sitemaps
 from siteinsight.outcomes import Ending
@@ -89,3 +90,8 @@ def _limit(name: str, facts: CrawlFacts) -> str:
     if value is None:
         return name
     return f"{name}={value}" if isinstance(value, str) else f"{name}={value:.15g}"
+
+
+def what_is_unchanged(db: sqlite3.Connection) -> str | None:
+    pages, images = totals.unchanged(db)
+    return f"{counted(pages, 'page')} and {counted(images, 'image')}" if pages or images else None

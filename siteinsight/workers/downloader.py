@@ -18,6 +18,7 @@ from siteinsight.download.headers import header
 from siteinsight.download.http_handler import HttpHandler
 from siteinsight.download.meta import WANTED_TYPES
 from siteinsight.reader import is_html
+from siteinsight.reader.identity import code_digest
 from siteinsight.reader.jobs import is_unread
 from siteinsight.reader.pool import ReaderPool
 from siteinsight.urls import hostname_of
@@ -49,6 +50,7 @@ class Downloader:
             flags=response.flags,
             latency=request.meta.get("download_latency"),
             answer=await self._read(task, response),
+            reader=code_digest(),
         )
 
     async def _download(self, task: FetchTask, request: Request) -> Response:

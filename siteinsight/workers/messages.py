@@ -69,6 +69,8 @@ class Fetched(Message):
     flags: list[str]
     latency: float | None
     answer: str | None
+    # The `code_digest` of the reader that gave it.
+    reader: str | None = None
 
 
 class FetchFailed(Message):

@@ -10,10 +10,17 @@ from scrapy.responsetypes import responsetypes
 
 from siteinsight.download.addresses import AddressGuard
 from siteinsight.download.failures import Refused
-from siteinsight.download.meta import NOT_FOR_WORKERS, PAGE_URL, WANTED_TYPES, WORKER_ANSWER
+from siteinsight.download.meta import (
+    NOT_FOR_WORKERS,
+    OTHER_READER,
+    PAGE_URL,
+    WANTED_TYPES,
+    WORKER_ANSWER,
+)
 from siteinsight.download.politeness import Politeness
 from siteinsight.options.definition import Options
 from siteinsight.outcomes import Outcome
+from siteinsight.reader.identity import code_digest
 from siteinsight.reader.jobs import job_for
 from siteinsight.workers.coordinator import Coordinator
 from siteinsight.workers.messages import Fetched, FetchFailed, FetchTask, header_lines, headers_of
@@ -58,6 +65,7 @@ class RemotePages:
         if not isinstance(result, Fetched):  # Too large for the broker.
             return await here(request)
         request.meta.update({"download_latency": result.latency, WORKER_ANSWER: result.answer})
+        request.meta[OTHER_READER] = result.reader != code_digest()
         headers = headers_of(result.headers)
         kind = responsetypes.from_args(headers=headers, url=request.url, body=result.body)
         return kind(request.url, result.status, headers, result.body, result.flags)

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
@@ -64,10 +64,20 @@ class Records:
         size: int | None = None,
         *,
         downloaded: bool = False,
+        unchanged: bool = False,
     ) -> None:
         self._db.execute(
-            "REPLACE INTO download VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (url_id, http_code, content_type, milliseconds, timestamp(), downloaded, size),
+            "REPLACE INTO download VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                url_id,
+                http_code,
+                content_type,
+                milliseconds,
+                timestamp(),
+                downloaded,
+                size,
+                unchanged,
+            ),
         )
 
     def add_headers(self, url_id: int, headers: Iterable[tuple[str, str]]) -> None:
@@ -133,6 +143,11 @@ class Records:
         self._db.execute("REPLACE INTO resource VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (url_id, *result))
         self.images += result.file is not None
         self.errors += result.outcome in BROKEN
+
+    def add_image_copies(self, page_id: int, files: Mapping[str, str]) -> None:
+        """`files` maps paths in the page's folder to files of the pool."""
+        rows = [(file, page_id, path) for path, file in files.items()]
+        self._db.executemany("INSERT OR IGNORE INTO image_copy VALUES (?, ?, ?)", rows)
 
     def resource(self, url_id: int) -> ResourceResult | None:
         row = self._db.execute("SELECT * FROM resource WHERE url_id = ?", (url_id,)).fetchone()

@@ -12,7 +12,7 @@ _STEPS = (
     "006_getting_in.sql",
     "007_extraction.sql",
     "008_link_suggestions.sql",
-    "009_trend.sql",
+    "009_recrawl.sql",
 )
 FORMAT = len(_STEPS) + 1
 

@@ -58,7 +58,8 @@ CREATE TABLE download (
     response_time REAL,                  -- milliseconds to the headers
     downloaded_at TEXT NOT NULL,
     downloaded INTEGER NOT NULL,         -- 1 if the answer was 2xx and its whole body was received
-    size INTEGER                         -- bytes of the body
+    size INTEGER,                        -- bytes of the body
+    unchanged INTEGER                    -- 1 if that is the last crawl's; NULL before format 9
 );
 
 -- Where a page's records are in `pages.warc.gz`. A row can outlast its page, so join on `page`.
@@ -351,3 +352,17 @@ CREATE TABLE fix_age (
     crawl INTEGER NOT NULL,              -- which first found the oldest of its findings
     new_findings INTEGER NOT NULL        -- those of them that this crawl first found
 );
+
+-- Where each entry is in the file that the next crawl draws on: see `cache_file`.
+CREATE TABLE cache_entry (
+    key BLOB PRIMARY KEY,
+    start INTEGER NOT NULL,
+    size INTEGER NOT NULL
+) WITHOUT ROWID;
+
+-- One place where each file of the image pool can be found once the pool is gone.
+CREATE TABLE image_copy (
+    file TEXT PRIMARY KEY,
+    page_id INTEGER NOT NULL,
+    path TEXT NOT NULL                   -- relative to that page's folder
+) WITHOUT ROWID;

@@ -36,7 +36,8 @@ FROM link l JOIN url f ON f.id = l.from_id JOIN url t ON t.id = l.to_id
 WHERE f.outcome IN ('page', 'file');
 
 CREATE VIEW downloads AS
-SELECT u.url, d.http_code, d.content_type, d.response_time, d.downloaded_at, d.downloaded, d.size
+SELECT u.url, d.http_code, d.content_type, d.response_time, d.downloaded_at, d.downloaded, d.size,
+       d.unchanged
 FROM download d JOIN url u ON u.id = d.url_id;
 
 CREATE VIEW assets AS

@@ -6,7 +6,7 @@ from pathlib import Path
 from siteinsight.errors import SiteInsightError
 from siteinsight.store.db.connection import DATABASE_NAME, open_as_stored
 from siteinsight.store.db.facts import CrawlFacts
-from siteinsight.store.files.history import HISTORY_FOLDER, earlier_crawls
+from siteinsight.store.files.history import earlier_crawls
 from siteinsight.store.files.locations import Locations, database_of, find_database
 
 
@@ -31,12 +31,6 @@ def find_baseline(named: Path, where: Locations, *, carries_on: bool) -> Path:
         f"{named} holds only the unfinished crawl that is to be judged; name an earlier one, or "
         "finish this one without baseline."
     )
-
-
-def is_in_history(named: Path | None, where: Locations) -> bool:
-    """Whether it lies in `history/` while a crawl runs, where `keep_history` might remove it."""
-    history = where.output.resolve() / HISTORY_FOLDER
-    return named is not None and (_names_output(named, where) or history in named.resolve().parents)
 
 
 def _names_output(named: Path, where: Locations) -> bool:

@@ -1,3 +1,19 @@
+ALTER TABLE download ADD COLUMN unchanged INTEGER;
+
+-- Where each entry is in the file that the next crawl draws on: see `cache_file`.
+CREATE TABLE cache_entry (
+    key BLOB PRIMARY KEY,
+    start INTEGER NOT NULL,
+    size INTEGER NOT NULL
+) WITHOUT ROWID;
+
+-- One place where each file of the image pool can be found once the pool is gone.
+CREATE TABLE image_copy (
+    file TEXT PRIMARY KEY,
+    page_id INTEGER NOT NULL,
+    path TEXT NOT NULL                   -- relative to that page's folder
+) WITHOUT ROWID;
+
 -- This crawl, last, and the site's earlier ones, pruned or not. See `audit.trend.Point`.
 CREATE TABLE trend_point (
     crawl INTEGER PRIMARY KEY,
