@@ -16,7 +16,7 @@ MAX_LINKS = 100_000
 # Links inside links each repeat the text of all those within.
 _MAX_LINK_CHARACTERS = 40_000_000
 _MAX_LABEL_ELEMENTS = 50
-_LINKS = ":is(a[href], area[href], frame[src], iframe[src])"
+_LINKS = {"a": "a[href]", "area": "area[href]", "frame": "frame[src]", "iframe": "iframe[src]"}
 # Each attribute is asked for once, which spares most elements the rest.
 _REGIONS = (
     ":is(nav, footer, header:is(body > *, body > * > *), [id]:is(#header, #footer),"
@@ -40,7 +40,8 @@ class PageLinks(NamedTuple):
 
 
 def read_links(document: Document) -> PageLinks:
-    nodes = document.tree.css(_LINKS)
+    kinds = [selector for tag, selector in _LINKS.items() if document.elements.count(tag)]
+    nodes = document.tree.css(f":is({', '.join(kinds)})") if kinds else []
     if len(nodes) > MAX_LINKS:
         raise PageTooComplex(f"The page has over {MAX_LINKS:,} links; split it into smaller pages.")
     own_prefixes = _site_prefixes(document.url)
@@ -86,7 +87,7 @@ def read_links(document: Document) -> PageLinks:
 def read_anchors(document: Document) -> list[str]:
     """HTML, "find a potential indicated element": any id, or the name of an `<a>`."""
     names = [node.id for node in document.tree.css("[id]")]
-    names += [node.attrs.get("name") for node in document.tree.css("a[name]")]
+    names += [node.attrs.get("name") for node in document.elements.tagged("a")]
     return [name for name in dict.fromkeys(names) if name and "\n" not in name]
 
 

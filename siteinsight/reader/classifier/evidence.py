@@ -95,6 +95,7 @@ _FACTS = (
     _Fact("site_matter", "its heading or title is that of an about, contact, login or legal page"),
     _Fact("picture_heading", "its heading or title speaks of pictures"),
 )
+_FACTS_AND_SIGNALS = [(fact, fact.signals.split()) for fact in _FACTS]
 _WORD_PLACES = {
     "address": "its address contains",
     "title": "its title contains",
@@ -122,14 +123,21 @@ def _support(scores: Scores, kind: int) -> float:
 
 
 def _facts(signals: Signals, weighing: Weighing, kind: int) -> Iterator[tuple[float, str]]:
-    for fact in _FACTS:
-        names = fact.signals.split()
-        support = sum(_support(weighing.by_signal[name], kind) for name in names)
-        if value := signals.get(names[0]):
-            share = f"{value:.0%}" if value >= 0.01 else "under 1%"
-            yield support, fact.present.format(n=f"{value:,.0f}", s="s" * (value != 1), share=share)
-        elif fact.absent:
-            yield support * _ABSENCE_DISCOUNT, fact.absent
+    """The strongest only, as wording one takes longer than weighing it."""
+    weighed = []
+    for fact, names in _FACTS_AND_SIGNALS:
+        if (value := signals.get(names[0], 0)) or fact.absent:
+            support = sum([_support(weighing.by_signal[name], kind) for name in names])
+            weighed.append((support if value else support * _ABSENCE_DISCOUNT, fact, value))
+    least = min(sorted([each[0] for each in weighed])[-_MAX_REASONS:])
+    return ((support, _worded(fact, value)) for support, fact, value in weighed if support >= least)
+
+
+def _worded(fact: _Fact, value: float) -> str:
+    if fact.absent and not value:
+        return fact.absent
+    share = f"{value:.0%}" if value >= 0.01 else "under 1%"
+    return fact.present.format(n=f"{value:,.0f}", s="s" * (value != 1), share=share)
 
 
 def _quotations(weighing: Weighing, kind: int) -> Iterator[tuple[float, str]]:

@@ -60,7 +60,7 @@ def read_layout(region: LexborNode) -> Layout:
     elements = Elements(region)
     heading = next(iter(elements.tagged("h1") or elements.tagged("h2")), None)
     text = plain_text(region)
-    links = region.css("a[href]")
+    links = [node for node in elements.tagged("a") if "href" in node.attrs]
     alike: dict[tuple[str | None, ...], dict[str, LexborNode]] = defaultdict(dict)
     characters = picture_links = 0
     sample = links[:_MAX_LINKS]
@@ -76,8 +76,8 @@ def read_layout(region: LexborNode) -> Layout:
                 alike[(attributes.get("class") or "")[:12], *path].setdefault(target, link)
     largest = sorted(alike.values(), key=len, reverse=True)[:_COMPARED_SERIES]
     # Several series often share one holder, and that is often the whole region.
-    texts = {region.mem_id: text}
-    series = [_series([*group.values()], texts) for group in largest if len(group) >= _MIN_SERIES]
+    holders = {region.mem_id: (text, elements.count("img"))}
+    series = [_series([*group.values()], holders) for group in largest if len(group) >= _MIN_SERIES]
     return Layout(
         region=region,
         elements=elements,
@@ -171,7 +171,8 @@ def _stands_alone(link: LexborNode) -> bool:
     return link.prev is None or not link.prev.text().strip("\0 \t\r\n")
 
 
-def _series(links: list[LexborNode], texts: dict[int, str]) -> Series:
+def _series(links: list[LexborNode], holders: dict[int, tuple[str, int]]) -> Series:
+    """`holders` keeps the text and the number of pictures of each holder that was read."""
     # The outermost links are often lookalikes from elsewhere on the page.
     margin = len(links) // 5
     around_first = {node.mem_id for node in _ancestors(links[margin])}
@@ -181,9 +182,9 @@ def _series(links: list[LexborNode], texts: dict[int, str]) -> Series:
     if holder is None:
         return Series()
     label = plain_text(links[len(links) // 2])
-    if holder.mem_id not in texts:
-        texts[holder.mem_id] = plain_text(holder)
-    return Series(len(links), texts[holder.mem_id], len(holder.css("img")), len(label))
+    if holder.mem_id not in holders:
+        holders[holder.mem_id] = plain_text(holder), len(holder.css("img"))
+    return Series(len(links), *holders[holder.mem_id], len(label))
 
 
 def _text_after(heading: LexborNode) -> str:

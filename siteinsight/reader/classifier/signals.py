@@ -81,8 +81,12 @@ def observe(
 
 
 def _words(text: str) -> set[str]:
-    distinct = " ".join(set(text[:_SAMPLED_CHARACTERS].split()))
-    return set(_WORD.findall(distinct))
+    words = set(text[:_SAMPLED_CHARACTERS].split())
+    # Most are words already, and need no search.
+    others = [word for word in words if len(word) < 2 or not word.isalpha()]
+    words.difference_update(others)
+    words.update(_WORD.findall(" ".join(others)))
+    return words
 
 
 def _classes(layout: Layout) -> list[str]:
@@ -218,12 +222,12 @@ def _wording_signals(layout: Layout, controls: list[str]) -> Signals:
         "price_without_offer": bool(prices) and not offers and not controls,
         "repeated_offers": 3 <= offers <= prices,
         "priced_button": prices == 1 and len(controls) == 1,
-        "stock_words": len(wording.STOCK.findall(opening)),
-        "sorting_words": len(wording.SORTING.findall(opening)),
-        "read_more": len(wording.READ_MORE.findall(text)),
-        "discussion_words": len(wording.DISCUSSION.findall(text)),
+        "stock_words": wording.STOCK.count(opening),
+        "sorting_words": wording.SORTING.count(opening),
+        "read_more": wording.READ_MORE.count(text),
+        "discussion_words": wording.DISCUSSION.count(text),
         "sales_talk": len(wording.SALES_TALK.findall(text)) * per_thousand,
-        "calls_to_action": len(wording.CALL_TO_ACTION.findall(text)),
+        "calls_to_action": wording.CALL_TO_ACTION.count(text),
         "dates": len(wording.DATE.findall(text)),
         "lead_date": bool(wording.DATE.search(opening, 0, _LEAD_CHARACTERS)),
     }
@@ -231,10 +235,10 @@ def _wording_signals(layout: Layout, controls: list[str]) -> Signals:
 
 def _offers_outside_sentences(layout: Layout) -> int:
     """Many buy buttons are plain links or boxes; "buy now" within a sentence is none."""
-    offers = len(wording.BUY.findall(layout.opening))
+    offers = wording.BUY.count(layout.opening)
     if offers:
         texts = map(plain_text, layout.elements.tagged("p")[:_SAMPLED_NODES])
-        offers -= sum(len(wording.BUY.findall(t)) for t in texts if len(t) >= _SENTENCE_BYTES)
+        offers -= sum(wording.BUY.count(t) for t in texts if len(t) >= _SENTENCE_BYTES)
     return max(offers, 0)
 
 

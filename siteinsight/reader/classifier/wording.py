@@ -4,6 +4,21 @@
 
 import re
 
+
+class Phrases:
+    """Plain phrases, written with `|` between them."""
+
+    def __init__(self, phrases: str) -> None:
+        self.phrases = phrases
+        self._pattern = re.compile(phrases)
+        self._each = phrases.split("|")
+
+    def count(self, text: str) -> int:
+        # Looking for each is three times quicker than the pattern, which settles overlaps.
+        present = [phrase for phrase in self._each if phrase in text]
+        return len(self._pattern.findall(text)) if present[1:] else sum(map(text.count, present))
+
+
 # Two patterns, because each then starts with a character class, which `re` scans for quickly.
 _SIGN_PRICE = re.compile(r"[$€£¥￥₹₽₩₺₪₫฿₴](?: ?(\d[\d.,]*)|(?<=\d.)|(?<=[\d-] .))")
 _UNIT_PRICE = re.compile(
@@ -11,22 +26,23 @@ _UNIT_PRICE = re.compile(
     r"|(?<=(?:usd|eur|gbp|chf|cad|aud|inr|rs\.) \d))"
 )
 PRICES = (_SIGN_PRICE, _UNIT_PRICE)
-BUY = re.compile(
-    "add to (?:cart|basket|bag|trolley|shopping)|buy (?:it )?now|order now|pre-order|warenkorb"
+BUY = Phrases(
+    "add to cart|add to basket|add to bag|add to trolley|add to shopping|buy now|buy it now"
+    "|order now|pre-order|warenkorb"
     "|jetzt kaufen|au panier|acheter|al carrito|a la cesta|comprar|al carrello|acquista|ao carrinho"
     "|winkelwagen|do koszyka|do košíku|i varukorg|i kurv|sepete ekle|в корзину|купить|カートに"
     "|かごに|購入|加入购物车|加入購物車|购买|장바구니|구매"
 )
-BUY_LABEL = re.compile(rf"\b(?:buy|purchase|kaufen|bestellen|kopen|köp|kup)\b|{BUY.pattern}")
-STOCK = re.compile(
+BUY_LABEL = re.compile(rf"\b(?:buy|purchase|kaufen|bestellen|kopen|köp|kup)\b|{BUY.phrases}")
+STOCK = Phrases(
     "in stock|out of stock|sold out|sku|quantity|qty|auf lager|lieferbar|artikelnummer|en stock"
     "|référence|agotado|disponibile|op voorraad|в наличии|在庫"
 )
-SORTING = re.compile(r"sort by|filter|sortier|trier par|ordenar|load more|view all|next page")
-READ_MORE = re.compile("read more|continue reading|weiterlesen|lire la suite|leer más|続きを読む")
-DISCUSSION = re.compile(r"repl(?:y|ies)|joined|posts|thread|upvote|quote| ago|answer|member")
+SORTING = Phrases("sort by|filter|sortier|trier par|ordenar|load more|view all|next page")
+READ_MORE = Phrases("read more|continue reading|weiterlesen|lire la suite|leer más|続きを読む")
+DISCUSSION = Phrases("reply|replies|joined|posts|thread|upvote|quote| ago|answer|member")
 SALES_TALK = re.compile(r" (?:our|we|us) ")
-CALL_TO_ACTION = re.compile(
+CALL_TO_ACTION = Phrases(
     "get started|contact us|free trial|a demo|a quote|learn more|call us|book a|schedule|services"
 )
 DATE = re.compile(r"[12](?:9|0)\d\d(?:[-/年]\d|(?<=\d, \d{4})|(?<=\d[./]\d{4})|(?<=[a-z] \d{4}))")

@@ -79,6 +79,7 @@ _RAISED_DIGITS = re.compile("[.,]?([⁰¹²³⁴-⁹]{2})")
 _OTHER_DIGIT = re.compile(r"(?![0-9])\d")
 # Marks of writing direction stand unseen between an Arabic or Hebrew price and its currency.
 _PLAIN_SIGNS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹，．٫٬", "0123456789,..,", "\u200e\u200f\u061c")
+_NOT_PLAIN = re.compile(rf"[\d{''.join(map(chr, _PLAIN_SIGNS))}](?<![0-9])")
 _MACHINE_NUMBER = re.compile(r"[0-9]{1,12}(?:\.[0-9]+)?")
 _GROUPED_BY_POINT = re.compile(r"[1-9][0-9]{0,2}\.(?!000)[0-9]{3}")
 _THIRD_DECIMAL = re.compile(r"\d+[.,]\d{3}")
@@ -94,7 +95,7 @@ class Money(NamedTuple):
 
 def with_plain_digits(text: str) -> str:
     """The digits and separators of every script, and superscript cents, as ordinary ones."""
-    if text.isascii():
+    if text.isascii() or not _NOT_PLAIN.search(text):
         return text
     text = _RAISED_DIGITS.sub(r".\1", text).translate(_PLAIN_SIGNS)
     return _OTHER_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0])), text)

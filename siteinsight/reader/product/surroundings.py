@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -20,6 +21,8 @@ _DATA_OPENINGS = ('{"', '[{"', "{{")
 _HIDING_STYLE = re.compile(r"display: *none|visibility: *hidden")
 _HIDING_CLASS = re.compile(r"(?:^| )(?:[a-z]+-)?(?:hidden|hide|d-none)(?: |$)")
 _WIDE_SCREEN_CLASS = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|inline|grid)")
+_NAMING = ("class", "id", "data-testid", "data-price-type")
+_LONGEST_REMEMBERED_NAMES = 300
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -52,11 +55,15 @@ class Surroundings:
             if raw is None:
                 edge = BLOCK_EDGE if node.tag in _BLOCK_TAGS else edge
                 continue
+            if raw == "\0":
+                edge = BLOCK_EDGE
+                continue
+            if raw.isspace():
+                space = " "
+                continue
             words = " ".join(raw.split())[:_MAX_PIECE_CHARACTERS]
             space = " " if raw[:1].isspace() else space
-            if words == "\0":
-                edge = BLOCK_EDGE
-            elif words and not words.startswith(_DATA_OPENINGS):
+            if words and not words.startswith(_DATA_OPENINGS):
                 gap = edge if edge == BLOCK_EDGE else space + edge
                 self._starts.append(self._length)
                 self._nodes.append(node)
@@ -69,10 +76,15 @@ class Surroundings:
 
 def naming_words(element: LexborNode) -> str:
     """An element's tag and names in lower case: `span old price` for `<span id=oldPrice>`."""
-    attributes = element.attributes
-    names = (attributes.get(key) for key in ("class", "id", "data-testid", "data-price-type"))
-    words = _WORD_START.sub(" ", " ".join(filter(None, (element.tag, *names))))
-    return re.sub(r"[\W_]+", " ", words).lower()
+    names = " ".join(filter(None, (element.tag, *map(element.attributes.get, _NAMING))))
+    return (_remembered_words if len(names) <= _LONGEST_REMEMBERED_NAMES else _words)(names)
+
+
+def _words(names: str) -> str:
+    return re.sub(r"[\W_]+", " ", _WORD_START.sub(" ", names)).lower()
+
+
+_remembered_words = lru_cache(maxsize=4096)(_words)
 
 
 def is_hidden(element: LexborNode) -> bool:
