@@ -17,6 +17,8 @@ class CookieJar(cookies.CookieJar):
         super().__init__(_BrowserPolicy(strict_ns_domain=strictness))
 
     def add_cookie_header(self, request: Request) -> None:
+        if next(iter(self), None) is None:
+            return
         if ":" in hostname_of(request.url):  # Scrapy looks these up without their brackets.
             self.jar.add_cookie_header(cookies.WrappedRequest(request))  # type: ignore[arg-type]
         else:
