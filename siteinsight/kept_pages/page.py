@@ -1,6 +1,7 @@
 """A stored page, as a handle small enough to send to another process."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from siteinsight.errors import SiteInsightError
 from siteinsight.phrases import counted
 from siteinsight.plain_text import plain
 from siteinsight.store.errors import StorageError, storage_error
+from siteinsight.store.files.content_fields import ContentFields
 from siteinsight.store.files.kept_html import read_kept_page
 from siteinsight.store.files.page_folders import CONTENT_FILE
 from siteinsight.store.files.warc_records import KeptPage
@@ -39,9 +41,19 @@ class StoredPage(NamedTuple):
         return self.root / self.filed_in
 
     def content(self) -> dict[str, Any]:
+        with self._reading() as stored:
+            return dict(orjson.loads(stored))
+
+    def fields(self, *names: str) -> list[Any]:
+        """Of `content`, and several times as fast. One that it lacks is None."""
+        with self._reading() as stored:
+            return list(map(ContentFields(stored).get, names))
+
+    @contextmanager
+    def _reading(self) -> Iterator[bytes]:
         path = self.folder / CONTENT_FILE
         try:
-            return dict(orjson.loads(path.read_bytes()))
+            yield path.read_bytes()
         except OSError as error:
             raise storage_error(error, path, "read") from error
         except (ValueError, TypeError):

@@ -57,9 +57,8 @@ class Prose:
 
     def _read(self, page_id: int) -> Text:
         try:
-            content = self.page(page_id).content()
-            headings = {heading["text"] for heading in content.get("headings") or ()}
-            text = content.get("text") or ""
+            text, outline = self.page(page_id).fields("text", "headings")
+            text, headings = text or "", {heading["text"] for heading in outline or ()}
             lines = text[: self._characters].split("\n")
         except (StorageError, TypeError, KeyError, AttributeError):
             # A pipeline may have put anything there.

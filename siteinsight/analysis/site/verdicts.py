@@ -19,7 +19,7 @@ from siteinsight.reader import fingerprint
 from siteinsight.reader.profile import PROFILE_PREFIX, Profile
 from siteinsight.store.db import profiles
 from siteinsight.store.db.profiles import FirstVerdict, Verdict
-from siteinsight.store.files.refiling import Content, Refiler
+from siteinsight.store.files.refiling import Refiler, Text
 
 # With fewer pages, what the site repeats cannot be told from chance.
 FEWEST_PAGES = 8
@@ -52,11 +52,12 @@ def judge_site(db: sqlite3.Connection, root: Path) -> None:
             if _is_open(first, len(ids)):
                 verdict = _revised(verdict, first, PAGE_TYPES[kind], chances[page], reasons, others)
             verdicts.append(verdict)
-        contents = refiler.read(verdicts)
-        for verdict, template in zip(verdicts, templates[chunk], strict=True):
-            if content := contents.get(verdict.page_id):
-                _remove_theme(db, verdict.page_id, content, study.theme_text.lines_of(template))
-        refiler.write(verdicts, contents)
+        texts = {
+            page_id: own
+            for page_id, template in zip(ids[chunk], templates[chunk], strict=True)
+            if (own := _remove_theme(db, refiler, page_id, study.theme_text.lines_of(template)))
+        }
+        refiler.write(verdicts, texts)
     refiler.move_to_their_types()
 
 
@@ -123,17 +124,21 @@ def _revised(
     )
 
 
-def _remove_theme(db: sqlite3.Connection, page_id: int, content: Content, theme: set[int]) -> None:
+def _remove_theme(
+    db: sqlite3.Connection, refiler: Refiler, page_id: int, theme: set[int]
+) -> Text | None:
     """An earlier run, on fewer pages, may have taken for the theme's what is not."""
-    stored = content["text"], content["paragraphs"]
     as_read = profiles.text_as_read(db, page_id)
+    if not (theme or as_read) or not (stored := refiler.text_of(page_id)):
+        return None
     text, paragraphs = as_read or stored
     own = (
         without_theme(text, paragraphs, theme)
         if theme and isinstance(text, str)
         else (text, paragraphs)
     )
-    if own != stored or as_read:
-        content["text"], content["paragraphs"] = own
-        prints = fingerprint.text_hash(own[0]), fingerprint.sketch(own[0])
-        profiles.set_own_text(db, page_id, (text, paragraphs), own[0], *prints)
+    if own == stored and not as_read:
+        return None
+    prints = fingerprint.text_hash(own[0]), fingerprint.sketch(own[0])
+    profiles.set_own_text(db, page_id, (text, paragraphs), own[0], *prints)
+    return own

@@ -5,52 +5,49 @@ Each step is committed before its files are touched, and all can be done again.
 
 import itertools
 import sqlite3
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 from siteinsight.atomic import replacing
 from siteinsight.store.db.profiles import Verdict, set_verdicts
+from siteinsight.store.files.content_fields import ContentFields
 from siteinsight.store.files.names import collision_key, folder_names
-from siteinsight.store.files.page_folders import CONTENT_FILE, content_json
+from siteinsight.store.files.page_folders import CONTENT_FILE
 
-Content = dict[str, Any]
+# A page's text and its paragraphs.
+Text = tuple[Any, Any]
+
+# Replacing a file is mostly the system's work, which needs no GIL.
+_THREADS = 2
 
 
 class Refiler:
+    """A file that the user has removed or spoilt is left as it is."""
+
     def __init__(self, db: sqlite3.Connection, root: Path) -> None:
         self._db, self._root = db, root
-        self._stored: dict[int, tuple[Path, bytes]] = {}
         finish_moves(db, root)
 
-    def read(self, verdicts: list[Verdict]) -> dict[int, Content]:
-        """By page. One that the user has removed or spoilt is left as it is."""
-        self._stored, contents = {}, {}
-        for page_id, *_ in verdicts:
-            query = "SELECT folder FROM page WHERE url_id = ?"
-            path = self._root / self._db.execute(query, (page_id,)).fetchone()[0] / CONTENT_FILE
-            with suppress(FileNotFoundError, ValueError):
-                content = orjson.loads(stored := path.read_bytes())
-                if isinstance(content, dict) and content.keys() >= {"text", "paragraphs"}:
-                    self._stored[page_id], contents[page_id] = (path, stored), content
-        return contents
+    def text_of(self, page_id: int) -> Text | None:
+        with suppress(FileNotFoundError, ValueError):
+            if _has_text(content := ContentFields(self._file_of(page_id).read_bytes())):
+                return content.get("text"), content.get("paragraphs")
+        return None
 
-    def write(self, verdicts: list[Verdict], contents: dict[int, Content]) -> None:
+    def write(self, verdicts: list[Verdict], texts: Mapping[int, Text]) -> None:
+        """`texts` has those that change, by page."""
         set_verdicts(self._db, verdicts)
         self._db.commit()
-        for verdict in verdicts:
-            if content := contents.get(verdict.page_id):
-                path, stored = self._stored[verdict.page_id]
-                fields = verdict._asdict()
-                del fields["page_id"]
-                if content.get("type") == verdict.type:  # A pipeline may have left these out.
-                    del fields["product"], fields["article"]
-                content.update(fields)
-                if (revised := content_json(content)) != stored:
-                    with replacing(path) as draft:
-                        draft.write_bytes(revised)
+        jobs = [(self._file_of(each.page_id), each, texts.get(each.page_id)) for each in verdicts]
+        with ThreadPoolExecutor(_THREADS) as threads:
+            list(threads.map(_revise_each, (jobs[first::_THREADS] for first in range(_THREADS))))
+
+    def _file_of(self, page_id: int) -> Path:
+        query = "SELECT folder FROM page WHERE url_id = ?"
+        return Path(self._root, self._db.execute(query, (page_id,)).fetchone()[0], CONTENT_FILE)
 
     def move_to_their_types(self) -> None:
         moved = self._db.execute(
@@ -73,6 +70,31 @@ class Refiler:
             )
         self._db.commit()
         finish_moves(self._db, self._root)
+
+
+def _has_text(content: ContentFields) -> bool:
+    return "text" in content and "paragraphs" in content
+
+
+def _revise_each(jobs: list[tuple[Path, Verdict, Text | None]]) -> None:
+    for path, verdict, text in jobs:
+        try:
+            revised = _revised(stored := path.read_bytes(), verdict, text)
+        except (FileNotFoundError, ValueError):
+            continue
+        if revised != stored:
+            with replacing(path) as draft:
+                draft.write_bytes(revised)
+
+
+def _revised(stored: bytes, verdict: Verdict, text: Text | None) -> bytes:
+    content, fields = ContentFields(stored), verdict._asdict()
+    del fields["page_id"]
+    if content.get("type") == verdict.type:  # A pipeline may have left these out.
+        del fields["product"], fields["article"]
+    if text:
+        fields["text"], fields["paragraphs"] = text
+    return content.updated(fields) if _has_text(content) else stored
 
 
 def finish_moves(db: sqlite3.Connection, root: Path) -> None:
