@@ -16,7 +16,7 @@ from benchmarks.measuring import SITEINSIGHT, measure, print_table, verdict
 from benchmarks.peers.manuals import MANUALS
 from siteinsight.analysis.graph import load_graph
 from siteinsight.analysis.pagerank import rank_sparse
-from siteinsight.suggestions import record_suggestions
+from siteinsight.suggestions import Suggester
 
 _GOAL = 0.05
 _PAGES_A_TOPIC = 20
@@ -58,7 +58,7 @@ def run(name: str, site: Path, work: Path) -> list[str]:
     crawl = measure([SITEINSIGHT, "crawl", f"{site}/", *flags], work).cpu_seconds
     with closing(sqlite3.connect(work / "output/crawl.db")) as db:
         started = time.process_time()
-        record_suggestions(db, work / "output")
+        Suggester(db, work / "output").record()  # In this process, as the file has no log.
         seconds = time.process_time() - started
         (links,) = db.execute("SELECT count(*) FROM link_suggestion").fetchone()
         errors = gain_errors(db) or [0]

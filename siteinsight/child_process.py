@@ -68,6 +68,16 @@ def ran_out_of_time(child: subprocess.Popen[bytes] | None, asked_at: float, seco
     return child is not None and child.returncode == 1 and monotonic() - asked_at >= seconds
 
 
+def end_with_parent() -> None:
+    """Call in a child that has no more to read from its standard input."""
+
+    def watch() -> None:
+        os.read(0, 1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def yield_to_parent() -> None:
     """Call in the child. The main process's work cannot be shared out, so it goes first."""
     if sys.platform != "win32":

@@ -1,10 +1,10 @@
 """Analysing a crawl, auditing it and writing its reports, in that order."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from siteinsight.analysis import analyse
 from siteinsight.analysis.link_positions import record_repeated_links
@@ -25,13 +25,17 @@ from siteinsight.store.files.history import crawls_of, last_crawl_of
 from siteinsight.store.files.locations import Locations
 from siteinsight.store.files.written_files import claim_reports, remove_report, written
 
+if TYPE_CHECKING:
+    from siteinsight.suggestions import Suggester
+
 _NEED_NO_RANKS = ("links.csv",)
 _NEED_NO_AUDIT = ("assets.txt", "pages.csv", "pages.json", "sitemap.txt", "pagerank.txt")
 _BESIDE_THE_REST = ("report.xlsx",)
+_TELL_OF_SUGGESTIONS = (SUGGESTIONS_FILE, "report.html", "report.txt", "report.xlsx")
 # Of the values, or of a warning about them.
 _TELL_OF_EXTRACTED = ("extracted.csv", "report.html", "report.txt", "report.xlsx")
 # From here on, the workbook takes longer than a process takes to start.
-_FEWEST_PAGES_FOR_WORKBOOK = 400
+_FEWEST_PAGES_FOR_WORKBOOK = 2_000
 
 
 def report_names(report_options: Mapping[str, Any]) -> list[str]:
@@ -62,19 +66,34 @@ def write_reports(
             record_unreached(db, earlier)
     record_repeated_links(db)
     old, names = OldReports(), names_to_write(options)
-    with written_in_parallel(db, folder, _NEED_NO_RANKS, old):
+    with ExitStack() as beside:
+        left = set(names)
+
+        def share(these: Sequence[str]) -> None:
+            wanted = [name for name in these if name in left]
+            left.difference_update(
+                beside.enter_context(written_in_parallel(db, folder, wanted, old))
+            )
+
+        suggester = beside.enter_context(_suggester(db, where, is_wanted=SUGGESTIONS_FILE in names))
+        share(_NEED_NO_RANKS)
         analyse(db)
-        with written_in_parallel(db, folder, _NEED_NO_AUDIT, old):
-            history = crawls_of(where.output, facts) if where else ()
-            _suggest_links(db, where, is_wanted=SUGGESTIONS_FILE in names)
-            run_audit(db, _earlier_pages(previous, gate), history)
-            record_comparison(db, previous)
-            record_trend(db, crawls_of(where.output, facts) if where else ())
-            sitemaps = write_sitemap_xml(db, folder, old)  # First: report.txt repeats its notes.
-            beside = [name for name in names if name in _BESIDE_THE_REST]
-            shared = {*_NEED_NO_RANKS, *_NEED_NO_AUDIT, *beside}
-            with written_in_parallel(db, folder, beside, old):
-                write_named(db, folder, [name for name in names if name not in shared], old, where)
+        share(_NEED_NO_AUDIT)
+        if suggester:
+            suggester.begin()
+            if options.get("custom_rules"):  # They may read the suggestions.
+                suggester.record()
+        run_audit(
+            db, _earlier_pages(previous, gate), crawls_of(where.output, facts) if where else ()
+        )
+        record_comparison(db, previous)
+        record_trend(db, crawls_of(where.output, facts) if where else ())
+        sitemaps = write_sitemap_xml(db, folder, old)  # First: report.txt repeats its notes.
+        write_named(db, folder, sorted(left.difference(_TELL_OF_SUGGESTIONS)), old, where)
+        if suggester:
+            suggester.record()
+        share(_BESIDE_THE_REST)
+        write_named(db, folder, sorted(left.intersection(_TELL_OF_SUGGESTIONS)), old, where)
     queries = options.get("sql_reports") or {}
     _write_queries(db, folder, queries, old)
     # What an earlier run wrote and this one did not would pass for this one's.
@@ -96,24 +115,29 @@ def renewing_extracted(db: sqlite3.Connection, where: Locations) -> Iterator[Old
     claim_reports(db, folder, [*names, *queries])
     folder.mkdir(parents=True, exist_ok=True)
     beside = [name for name in names if name in _BESIDE_THE_REST]
-    with written_in_parallel(db, folder, beside, old, _FEWEST_PAGES_FOR_WORKBOOK):
+    with written_in_parallel(db, folder, beside, old, _FEWEST_PAGES_FOR_WORKBOOK) as shared:
         yield old
-        write_named(db, folder, [name for name in names if name not in beside], old, where)
+        write_named(db, folder, [name for name in names if name not in shared], old, where)
     _write_queries(db, folder, queries, old)
     for name in set(written(db, "reports")).intersection(_TELL_OF_EXTRACTED) - {*names, *queries}:
         with old.noting():
             remove_report(db, folder, name)
 
 
-def _suggest_links(db: sqlite3.Connection, where: Locations | None, *, is_wanted: bool) -> None:
+@contextmanager
+def _suggester(
+    db: sqlite3.Connection, where: Locations | None, *, is_wanted: bool
+) -> Iterator["Suggester | None"]:
     if is_wanted:
-        from siteinsight.suggestions import record_suggestions
+        from siteinsight.suggestions import Suggester
 
-        record_suggestions(db, where.output if where else None)
+        with closing(Suggester(db, where.output if where else None)) as suggester:
+            yield suggester
     else:
         with db:
             db.execute("DELETE FROM link_suggestion")
             db.execute("DELETE FROM suggestion_run")
+        yield None
 
 
 def _write_queries(

@@ -1,46 +1,95 @@
 """Links worth adding: where a page's text names another page that few link to."""
 
+import os
 import sqlite3
-from collections import Counter, defaultdict
+from contextlib import suppress
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
 
-from siteinsight.kept_pages import ChosenPages, has_kept_html
+import orjson
+
+from siteinsight.child_process import start_child
+from siteinsight.kept_pages import has_kept_html
+from siteinsight.store.db.sharing import file_worth_sharing
 from siteinsight.store.files.page_folders import candidate_folders
 from siteinsight.store.files.warc_file import WARC_FILE
-from siteinsight.suggestions.choosing import choose_links
-from siteinsight.suggestions.gain import Gains
-from siteinsight.suggestions.inlinks import Inlinks
-from siteinsight.suggestions.names import Titled
-from siteinsight.suggestions.prose import Prose
 
-_INDEXABLE = """
-SELECT language, url_id, type, title, h1, url FROM page JOIN url ON id = url_id
-WHERE not_indexable IS NULL ORDER BY url
-"""
-_HAS_PROSE = "p.not_indexable IS NULL AND p.type != 'listing'"
+# Below this, starting a process costs more than it saves.
+FEWEST_PAGES_TO_SHARE = 400
+_INSERT = "INSERT INTO link_suggestion VALUES (?, ?, ?, ?, 0)"
 
 
-def record_suggestions(db: sqlite3.Connection, root: Path | None) -> None:
-    """Fill `link_suggestion` from the output folder `root`, and commit. Needs the analysis."""
-    with db:
-        obstacle = _obstacle(db, root)
-        if root is None or obstacle:
+class Suggester:
+    """Fills `link_suggestion` from the output folder `root`; for a large site, on another core.
+
+    Made before the analysis, so that the other process loads meanwhile. It must be closed.
+    """
+
+    def __init__(self, db: sqlite3.Connection, root: Path | None) -> None:
+        self._db, self._root = db, root
+        self._is_recorded = False
+        self._child: Popen[bytes] | None = None
+        if not _obstacle(db, root) and (file := file_worth_sharing(db, FEWEST_PAGES_TO_SHARE)):
+            streams = {"stdin": PIPE, "stdout": PIPE, "stderr": DEVNULL}
+            with suppress(OSError):
+                self._child = start_child(f"{__name__}.process", file, str(root), **streams)
+
+    def begin(self) -> None:
+        """Call once the analysis is committed."""
+        if self._child and self._child.stdin:
+            with suppress(OSError):
+                os.write(self._child.stdin.fileno(), b"\n")
+
+    def record(self) -> None:
+        """Wait for them, and commit. Only the first call does anything."""
+        if not self._is_recorded:
+            self._is_recorded = True
+            with self._db:
+                self._record()
+
+    def close(self) -> None:
+        if self._child:
+            with self._child:
+                self._child.kill()
+
+    def _record(self) -> None:
+        db, obstacle = self._db, _obstacle(self._db, self._root)
+        if self._root is None or obstacle:
             # A database that was copied out alone keeps those that it has.
             if not db.execute("SELECT 1 FROM suggestion_run WHERE obstacle IS NULL").fetchone():
                 _record_run(db, obstacle, 0)
             return
-        prose, inlinks = Prose(ChosenPages(db, root, _HAS_PROSE)), Inlinks(db)
         db.execute("DELETE FROM link_suggestion")
-        for pages in _by_language(db):
-            links = choose_links(db, pages, prose, inlinks)
-            db.executemany("INSERT INTO link_suggestion VALUES (?, ?, ?, ?, 0)", links)
-        if pairs := db.execute("SELECT from_id, to_id FROM link_suggestion").fetchall():
-            gains = Gains(db)
-            db.executemany(
-                "UPDATE link_suggestion SET gain = ? WHERE from_id = ? AND to_id = ?",
-                ((gains.of(*pair), *pair) for pair in pairs),
-            )
-        _record_run(db, None, len(prose.unread))
+        unread = self._take_from_child()
+        if unread is None:  # Whatever stopped the other process is raised here, and so is told.
+            from siteinsight.suggestions.site_links import choose_site_links
+
+            db.execute("DELETE FROM link_suggestion")
+            links, unread = choose_site_links(db, self._root)
+            db.executemany(_INSERT, links)
+        _record_gains(db)
+        _record_run(db, None, unread)
+
+    def _take_from_child(self) -> int | None:
+        """Give the number of pages unread, which comes last."""
+        if self._child and self._child.stdout:
+            with suppress(orjson.JSONDecodeError):
+                for line in map(orjson.loads, self._child.stdout):
+                    if isinstance(line, int):
+                        return line
+                    self._db.execute(_INSERT, line)
+        return None
+
+
+def _record_gains(db: sqlite3.Connection) -> None:
+    if pairs := db.execute("SELECT from_id, to_id FROM link_suggestion").fetchall():
+        from siteinsight.suggestions.gain import Gains  # Late: the other process needs no SciPy.
+
+        gains = Gains(db)
+        db.executemany(
+            "UPDATE link_suggestion SET gain = ? WHERE from_id = ? AND to_id = ?",
+            ((gains.of(*pair), *pair) for pair in pairs),
+        )
 
 
 def _record_run(db: sqlite3.Connection, obstacle: str | None, unread: int) -> None:
@@ -56,7 +105,9 @@ def _obstacle(db: sqlite3.Connection, root: Path | None) -> str | None:
             "the crawl has no kept HTML, as it ran with keep_html=false or in an older release; "
             "crawl the site again, with keep_html left on"
         )
-    if db.execute("SELECT 1 FROM pages WHERE indexable IS NULL").fetchone():
+    if db.execute(
+        "SELECT 1 FROM page WHERE coalesce(not_indexable, search_noindex) ISNULL"
+    ).fetchone():
         return "an older release did not record which pages are indexable; crawl the site again"
     if root is None or not (root / WARC_FILE).is_file() or not any(candidate_folders(root)):
         return (
@@ -64,20 +115,3 @@ def _obstacle(db: sqlite3.Connection, root: Path | None) -> str | None:
             "run `siteinsight report` on the crawl's whole output folder"
         )
     return None
-
-
-def _by_language(db: sqlite3.Connection) -> list[list[Titled]]:
-    """en-GB and en-US are one language, unless the site has versions for each."""
-    has_versions = db.execute("SELECT 1 FROM alternate WHERE url_id != page_id").fetchone()
-
-    def language_of(tag: str) -> str:
-        tag = tag.lower().replace("_", "-")
-        return tag if has_versions else tag.partition("-")[0]
-
-    declared = db.execute("SELECT language FROM page WHERE language IS NOT NULL ORDER BY 1")
-    counts = Counter(language_of(tag) for (tag,) in declared)
-    usual = max(counts, key=counts.__getitem__, default="")
-    pages = defaultdict(list)
-    for tag, *titled in db.execute(_INDEXABLE):
-        pages[language_of(tag or usual)].append(Titled(*titled))
-    return list(pages.values())

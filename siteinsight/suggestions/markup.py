@@ -4,12 +4,11 @@ import re
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from siteinsight.reader.main_text.layout import HEADING_TAGS
 from siteinsight.reader.text import BLOCK_TAGS, clean_text, tag_names
 
-_NO_PLACE = HEADING_TAGS | tag_names(
+_NO_PLACE = tag_names(
     "a code pre kbd samp tt var button label option summary th dt caption blockquote q"
-    " script style textarea noscript template nav aside footer head"
+    " script style textarea noscript template nav aside footer head h1 h2 h3 h4 h5 h6"
 )
 # Readers' words, and blurbs of other pages, are not the editor's to link from.
 _NOT_OWN = re.compile(

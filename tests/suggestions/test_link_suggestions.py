@@ -1,6 +1,7 @@
 """One true crawl of a small blog and shop, in which each page puts one case."""
 
 import csv
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -10,6 +11,8 @@ import networkx
 import openpyxl
 import pytest
 
+from siteinsight import suggestions
+from siteinsight.cli import main
 from tests.harness import Runner, Site, redirect
 from tests.harness.browser import chromium, opened, serious_faults
 
@@ -128,6 +131,46 @@ def csv_rows(path):
 def test_only_fitting_phrases_are_suggested(crawled):
     assert crawled.pages.keys() >= PAGES.keys()
     assert suggested(crawled.output) == EXPECTED
+
+
+@pytest.mark.parametrize("fate", ["works", "cannot start", "is cut off"])
+def test_another_process_gives_the_same(copy, monkeypatch, fate):
+    def start_and_cut_off(*args, start=suggestions.start_child, **streams):
+        child = start(*args, **streams)
+        lines = child.stdout
+        child.stdout = cut_short(lines)
+        return child
+
+    def cut_short(lines):
+        with lines:
+            yield next(lines)
+            yield next(lines)[:10]
+
+    rows = "SELECT * FROM link_suggestion, suggestion_run ORDER BY 1, 2"
+    alone = query(copy, rows)
+    query(copy, "DELETE FROM link_suggestion")
+    monkeypatch.setattr(suggestions, "FEWEST_PAGES_TO_SHARE", 0)
+    if fate == "works":
+        monkeypatch.setattr("siteinsight.suggestions.site_links.choose_site_links", None)
+    elif fate == "cannot start":
+        monkeypatch.setenv("PYTHONHOME", "nowhere")
+    else:
+        monkeypatch.setattr(suggestions, "start_child", start_and_cut_off)
+    assert main(["report", str(copy)]) == 0
+    assert query(copy, rows) == alone
+
+
+def test_a_rule_of_the_users_reads_this_runs_suggestions(copy, monkeypatch):
+    query(copy, "DELETE FROM link_suggestion")
+    monkeypatch.setattr(suggestions, "FEWEST_PAGES_TO_SHARE", 0)
+    rule = {
+        "query": "SELECT url_to AS url, anchor AS detail FROM link_suggestions",
+        "severity": "notice",
+        "why": "Few link to it.",
+        "fix": "Link it.",
+    }
+    assert main(["report", str(copy), "--custom-rules", json.dumps({"underlinked": rule})]) == 0
+    assert len(query(copy, "SELECT url FROM findings WHERE rule = 'underlinked'")) == len(EXPECTED)
 
 
 def test_gain_is_near_the_true_rise(crawled):
