@@ -6,7 +6,7 @@ from siteinsight.items import PAGE_TYPES, PageItem, PageType, Reading
 from siteinsight.reader import fingerprint, metadata
 from siteinsight.reader.article import read_article
 from siteinsight.reader.assets import read_assets
-from siteinsight.reader.classifier import classify, signal_names
+from siteinsight.reader.classifier import classify
 from siteinsight.reader.directives import OUR_NAME, SEARCH_ENGINE
 from siteinsight.reader.document import Document
 from siteinsight.reader.entities import stored_entities
@@ -20,7 +20,8 @@ from siteinsight.reader.loaded_images import read_loaded_images, read_social_ima
 from siteinsight.reader.main_text import read_main_content
 from siteinsight.reader.placeholders import placeholder_flaw
 from siteinsight.reader.product import check_price, locate_product, read_product
-from siteinsight.reader.profile import profile_of
+from siteinsight.reader.profile import signal_names
+from siteinsight.reader.profiling import profile_of
 from siteinsight.reader.required_data import has_product_data, structured_data_flaw
 from siteinsight.reader.structured_data import read_structured_data
 from siteinsight.reader.text import mark_block_edges, remove_code, text_of

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from siteinsight.analysis.site.survey import Page, Survey, Thing, folder_of
 from siteinsight.analysis.site.vocabulary import word_groups
 from siteinsight.items import PAGE_TYPES
-from siteinsight.reader.classifier import signal_names
-from siteinsight.reader.profile import Mark, Numbers
+from siteinsight.reader.profile import Mark, Numbers, signal_names
 
 Column = NDArray[np.float64]
 Measures = dict[str, Column]

@@ -9,6 +9,7 @@ from siteinsight.reader.classifier.model import probabilities, shipped_model, we
 from siteinsight.reader.classifier.signals import observe
 from siteinsight.reader.document import Document
 from siteinsight.reader.main_text import MainContent
+from siteinsight.reader.profile import signal_names
 from siteinsight.reader.structured_data import StructuredData
 
 
@@ -42,7 +43,3 @@ def classify(
     return Classification(
         PAGE_TYPES[best], round(max(chances), 2), reasons, measures, observation.words
     )
-
-
-def signal_names() -> list[str]:
-    return list(shipped_model()["steps"])
