@@ -19,7 +19,7 @@ _ANNOTATIONS = (
 
 def compose(tree: LexborHTMLParser) -> None:
     # One pass is all that most pages need.
-    tags = {node.tag for node in tree.css(":is(template, ruby, math)")}
+    tags = {node.tag for node in tree.css("template, ruby, math")}
     if "template" in tags and tree.body:
         _place_streamed_parts(tree.body)
         _attach_shadow_roots(tree.body)

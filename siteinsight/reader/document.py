@@ -23,7 +23,7 @@ _BODY_TAG = re.compile(
 
 
 class Document:
-    """Select with `:is(a, b)`: a plain selector list yields a node once for each match."""
+    """A selector list yields a node once for each match; the slower `:is(a, b)` only once."""
 
     def __init__(self, url: str, body: bytes, content_type: str | None) -> None:
         self.given_url = url

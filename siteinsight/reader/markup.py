@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from selectolax.lexbor import LexborNode
+
 from siteinsight.reader.document import Document
 from siteinsight.reader.strips import strips_in
 from siteinsight.reader.text import tag_names
@@ -27,27 +29,30 @@ def read_markup(document: Document) -> list[str]:
     paths: set[tuple[str, ...]] = set()
     strips = {node.mem_id for node in strips_in(body)}
     # Level by level, so that what a long page loses to the limit is its detail.
-    pending, elements = [(body, ())], 0
+    pending: list[tuple[LexborNode, tuple[str, ...]]] = [(body, ())]
+    elements = 0
     for parent, above in pending:
         alike: dict[str, int] = {}
         for node in parent.iter():
+            elements += 1
             tag = node.tag or ""
-            step = _step(tag, node.attributes.get("class"))
+            classes = node.attributes.get("class")
+            step = _step(tag, classes) if classes else tag
             alike[step] = times = alike.get(step, 0) + 1
-            if times > _MOST_ALIKE or not tag[:1].isalpha() or node.mem_id in strips:
+            if times > _MOST_ALIKE or not tag[:1].isalpha() or (strips and node.mem_id in strips):
                 continue
-            path = (*above[1 - _STEPS :], step)
+            path = (*above, step)
             if step not in _PROSE:
                 paths.add(path)
             if tag not in _LEAVES:
-                pending.append((node, path))  # type: ignore[arg-type]
-        if (elements := elements + sum(alike.values())) > _MOST_ELEMENTS:
+                pending.append((node, path[1 - _STEPS :]))
+        if elements > _MOST_ELEMENTS:
             break
     return [*map(" ".join, paths), *_NUMBER.sub("", body.attributes.get("class") or "").split()]
 
 
 @lru_cache(maxsize=4096)
-def _step(tag: str, classes: str | None) -> str:
+def _step(tag: str, classes: str) -> str:
     """Later classes often name a post's tags or a state, and numbers name the post."""
-    names = _NUMBER.sub("", classes or "").split()
+    names = _NUMBER.sub("", classes).split()
     return f"{tag}.{names[0]}" if names else tag

@@ -18,7 +18,7 @@ BLOCK_TAGS = tag_names(
     " table tr ul"
 )
 SPACED_TAGS = tag_names("td th button")
-_NEVER_RENDERED = ":is(script, style, template, noembed, datalist)"
+_NEVER_RENDERED = "script, style, template, noembed, datalist"
 _UNPRINTABLE = re.compile(
     "[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff"
     # Hints on where a line may break.

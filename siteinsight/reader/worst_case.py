@@ -4,7 +4,7 @@ Every `<` is taken for a tag, even in a comment or a script, and an element is t
 unless all up to its end tag is plain tags, properly nested. So a doubt only raises a figure.
 """
 
-from collections.abc import Iterable
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -86,7 +86,9 @@ def _tag_ends(html: bytes) -> Places:
     for mark in b"\"'":
         quotes = np.flatnonzero(source == mark)
         before = source[quotes - 1]
+        before = np.where(before <= ord(" "), source[quotes - 2], before)
         may_open = before == ord("=")
+        # After several spaces, which is rare.
         spaced = np.flatnonzero(before <= ord(" "))
         may_open[spaced] = [
             html[max(place - _LOOK_BACK, 0) : place].rstrip()[-1:] in b"="
@@ -107,8 +109,13 @@ def _names(source: NDArray[np.uint8], places: Places) -> NDArray[np.uint64]:
     return names
 
 
-def _is_among(names: NDArray[np.uint64], wanted: Iterable[str]) -> Flags:
-    known = np.sort(np.array(list(wanted), f"S{_NAME_BYTES}").view("<u8"))
+@cache
+def _as_numbers(names: frozenset[str]) -> NDArray[np.uint64]:
+    return np.sort(np.array(list(names), f"S{_NAME_BYTES}").view("<u8"))
+
+
+def _is_among(names: NDArray[np.uint64], wanted: frozenset[str]) -> Flags:
+    known = _as_numbers(wanted)
     found: Flags = known.take(known.searchsorted(names), mode="clip") == names
     return found
 

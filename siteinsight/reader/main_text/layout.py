@@ -10,8 +10,8 @@ from selectolax.lexbor import LexborNode
 from siteinsight.reader.text import BLOCK_TAGS, SPACED_TAGS, clean_text, tag_names
 
 HEADING_TAGS = tag_names("h1 h2 h3 h4 h5 h6")
-_MAIN = ":is(main, [role=main])"
-_HIDDEN = ":is([hidden], [style*='display:none'], [style*='display: none'])"
+_MAIN = "main, [role=main]"
+_HIDDEN = "[hidden], [style*='display:none'], [style*='display: none']"
 NOT_PROSE = tag_names("title iframe noframes svg select textarea audio video canvas -comment")
 _BREAKS = tag_names("br hr")
 _BOXES = BLOCK_TAGS - _BREAKS | {"dialog"}
@@ -254,7 +254,7 @@ def _ancestors(nodes: Iterable[LexborNode]) -> set[int]:
 
 def _content_wrappers(body: LexborNode) -> set[int]:
     """What lies around the content is not furniture, whatever it is called."""
-    landmarks = body.css(":is(main, [role=main], h1:not(nav *))")
+    landmarks = body.css(f"{_MAIN}, h1:not(nav *)")
     return {body.mem_id, *(node.mem_id for node in landmarks), *_ancestors(landmarks)}
 
 
@@ -289,7 +289,7 @@ def _is_named_for_comments(node: LexborNode) -> bool:
 
 def _main_element(body: LexborNode) -> LexborNode:
     main = body.css_first(_MAIN)
-    if main and main.text_lexbor().strip():
+    if main and any((node.text_content or "").strip() for node in main.traverse(True, True)):
         return main
     articles = body.css("article")
     if len(articles) == 1 and 2 * len(articles[0].text()) > len(body.text()):
