@@ -94,9 +94,9 @@ def load_pages(corpus: Path) -> list[Page]:
     pages = []
     for label in labels:
         body = gzip.decompress((corpus / "pages" / f"{label['id']}.html.gz").read_bytes())
-        tree = Document(label["url"] or "https://example.com/", body, None).tree
-        remove_code(tree)
-        layout = Layout(tree.body)
+        document = Document(label["url"] or "https://example.com/", body, None)
+        remove_code(document.elements)
+        layout = Layout(document.tree.body, document.elements)
         features = Features(layout) if layout.lines else None
         sample, marks = [], label_lines(layout, label["main_content"])
         if any(marks):

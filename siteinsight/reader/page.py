@@ -77,10 +77,10 @@ def _read(document: Document, page_types: Sequence[PageType], *, for_crawl: bool
     has_scripts = metadata.has_scripts(document)
 
     # From here on the tree holds no scripts or styles.
-    remove_code(document.tree)
+    remove_code(document.elements)
     # Before the edges are marked, as they would only lengthen its walk.
     content = read_main_content(document)
-    mark_block_edges(content.layout.notable if content.layout else ())
+    mark_block_edges(document.elements)
     links, images = read_links(document), read_images(document)
     item.links, item.images = links.links, images.images
     item.text, item.paragraphs, item.headings = content.text, content.paragraphs, content.headings

@@ -1,9 +1,10 @@
 """Text as a browser lays it out: code is not text, and blocks do not run together."""
 
 import re
-from collections.abc import Iterable
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
+
+from siteinsight.reader.elements import Elements
 
 
 def tag_names(names: str) -> frozenset[str]:
@@ -18,7 +19,7 @@ BLOCK_TAGS = tag_names(
     " table tr ul"
 )
 SPACED_TAGS = tag_names("td th button")
-_NEVER_RENDERED = "script, style, template, noembed, datalist"
+_NEVER_RENDERED = tag_names("script style template noembed datalist")
 _UNPRINTABLE = re.compile(
     "[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff"
     # Hints on where a line may break.
@@ -39,20 +40,18 @@ def clean_text(text: str | None) -> str | None:
     return text or None
 
 
-def remove_code(tree: LexborHTMLParser) -> None:
-    for node in tree.css(_NEVER_RENDERED):
+def remove_code(elements: Elements) -> None:
+    for node in elements.tagged(*_NEVER_RENDERED):
         node.decompose(recursive=False)
 
 
-def mark_block_edges(nodes: Iterable[LexborNode]) -> None:
-    """Mark where those that are blocks part words, for `text_of`."""
-    for node in nodes:
-        tag = node.tag
-        if tag in BLOCK_TAGS:
-            node.insert_before(_BLOCK_EDGE)
-            node.insert_after(_BLOCK_EDGE)
-        elif tag in SPACED_TAGS:
-            node.insert_after(" ")
+def mark_block_edges(elements: Elements) -> None:
+    """Mark where blocks part words, for `text_of`."""
+    for node in elements.tagged(*BLOCK_TAGS):
+        node.insert_before(_BLOCK_EDGE)
+        node.insert_after(_BLOCK_EDGE)
+    for node in elements.tagged(*SPACED_TAGS):
+        node.insert_after(" ")
 
 
 def text_of(node: LexborNode) -> str | None:

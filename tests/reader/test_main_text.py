@@ -57,6 +57,11 @@ PLAIN = {
         "<p>Seen<span hidden>not</span> <svg><title>icon</title></svg>too",
         "Seen too",
     ),
+    "hidden parts deep in a run of inline elements": (
+        "<p><b>One <i><span hidden>not</span></i></b><em><u>t<!-- no -->wo</u> <s>a<br>b</s></em>",
+        "One two a\nb",
+    ),
+    "an inline landmark": ("<p>Outside</p><b><span role=main>Inside</span></b>", "Inside"),
     "content in a wrapper named as furniture": (
         "<div class=sidebar><main><p>Inside</main></div><p>Outside",
         "Inside",

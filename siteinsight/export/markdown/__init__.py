@@ -26,7 +26,7 @@ _HEADING = re.compile("#+ ")
 
 def to_markdown(document: Document, content: Mapping[str, Any]) -> str:
     """`content` is the page's `content.json`, whose `text` says what the main content is."""
-    remove_code(document.tree)
+    remove_code(document.elements)
     body = document.tree.body
     if body is None:
         return ""
@@ -36,7 +36,7 @@ def to_markdown(document: Document, content: Mapping[str, Any]) -> str:
             aside.attrs["role"] = "note"
     if product := content.get("product") or {}:
         show_tabs(document)
-    selection = Selection(document, Layout(body), content)
+    selection = Selection(document, Layout(body, document.elements), content)
     pictures = Pictures(document, product.get("images") or (), has_any=bool(content["images"]))
     if body.css_first("pre"):
         for node in body.css(LINE_NUMBERS):

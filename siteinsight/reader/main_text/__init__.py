@@ -38,7 +38,7 @@ def read_main_content(document: Document) -> MainContent:
         return MainContent()
     if document.length > _MAX_CHARACTERS and len(body.text(strip=True)) > _MAX_CHARACTERS:
         raise _too_long(f"{_MAX_CHARACTERS:,} characters")
-    layout = Layout(body)
+    layout = Layout(body, document.elements)
     if len(layout.lines) > _MAX_LINES:
         raise _too_long(f"{_MAX_LINES:,} lines")
     kept = select_lines(layout, trained_scorer())

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
+from siteinsight.reader.elements import Elements
 from siteinsight.reader.text import BLOCK_TAGS, SPACED_TAGS, clean_text, tag_names
 
 HEADING_TAGS = tag_names("h1 h2 h3 h4 h5 h6")
@@ -15,7 +16,8 @@ _HIDDEN = "[hidden], [style*='display:none'], [style*='display: none']"
 NOT_PROSE = tag_names("title iframe noframes svg select textarea audio video canvas -comment")
 _BREAKS = tag_names("br hr")
 _BOXES = BLOCK_TAGS - _BREAKS | {"dialog"}
-_NOTABLE = _BOXES | _BREAKS | SPACED_TAGS | NOT_PROSE - {"-comment"} | {"a", "img", "noscript"}
+# What is more than the text within it.
+_NOTABLE = _BOXES | _BREAKS | SPACED_TAGS | (NOT_PROSE - {"-comment"}) | {"a", "img", "noscript"}
 _FURNITURE_TAGS = tag_names("nav aside footer dialog")
 _FURNITURE_ROLES = tag_names("navigation banner contentinfo complementary search dialog")
 _FURNITURE_NAMES = tag_names(
@@ -72,7 +74,7 @@ class Line:
 class Layout:
     """Boxes come in page order, the body first, so a box always follows its parent."""
 
-    def __init__(self, body: LexborNode) -> None:
+    def __init__(self, body: LexborNode, elements: Elements) -> None:
         self.boxes = [Box("body", (), parent=0, start=0, node_id=body.mem_id)]
         self.lines: list[Line] = []
         self.main = _main_element(body)
@@ -86,9 +88,8 @@ class Layout:
         hidden = body.css(_HIDDEN)
         # The elements that are hidden, and those that the walk finds to be furniture.
         self.left_out = {node.mem_id for node in hidden} - self.wrappers
-        # Every element that is more than the text within it, even one that is left out.
-        self.notable = [node for node in body.traverse() if node.tag in _NOTABLE]
-        self._comment_forms = _comment_forms(body, self.wrappers)
+        has_fields = elements.count("textarea")
+        self._comment_forms = _comment_forms(body, self.wrappers) if has_fields else set()
         # How many lines come before the first comment form, which itself gives none.
         self.comment_form_line: int | None = None
         self._pieces: list[str] = []
@@ -98,7 +99,7 @@ class Layout:
         self._main_id = self.main.mem_id
         self._in_main = self._main_id == body.mem_id
         self._has_landmark = not self._in_main
-        self._walk(body, _ancestors([*self.notable, *hidden, self.main]))
+        self._walk(body, _ancestors([*elements.tagged(*_NOTABLE), *hidden, self.main]))
         self._end_line()
         self.boxes[0].end = len(self.lines)
         self.main_lines = self.main_lines or range(len(self.lines))
