@@ -3,6 +3,8 @@
 So are a document and a `#/route` that shows nothing else.
 """
 
+from functools import cached_property
+
 from siteinsight.crawl.storage import Storage
 from siteinsight.frontier.depths import Lane
 from siteinsight.frontier.queue import Entry, Frontier
@@ -11,11 +13,25 @@ from siteinsight.store.files.page_folders import remove_page
 from siteinsight.urls import route_of, twins_of, without_fragment
 
 
-def merge_with_twin(storage: Storage, frontier: Frontier, entry: Entry, body_hash: str) -> bool:
-    """True if this page gives way to a stored twin; a twin with a worse name gives way to it.
+class Twins:
+    def __init__(self, storage: Storage, frontier: Frontier) -> None:
+        self._storage, self._frontier = storage, frontier
 
-    A start URL is the best name, and the rest go by URL, so the order of arrival does not matter.
-    """
+    def merge(self, entry: Entry, body_hash: str) -> bool:
+        """True if this page gives way to a stored twin; a twin with a worse name gives way to it."""
+        if hash(body_hash) in self._bodies_met:
+            return _merge_with_twin(self._storage, self._frontier, entry, body_hash)
+        self._bodies_met.add(hash(body_hash))
+        return False
+
+    @cached_property
+    def _bodies_met(self) -> set[int]:
+        """Most bodies are new, and need no search. A number takes less room than a digest."""
+        return {hash(body) for (body,) in self._storage.db.execute("SELECT body_hash FROM page")}
+
+
+def _merge_with_twin(storage: Storage, frontier: Frontier, entry: Entry, body_hash: str) -> bool:
+    """A start URL is the best name, and the rest go by URL, so arrival's order does not matter."""
     twins, route = twins_of(without_fragment(entry.key)), route_of(entry.key)
     names = [*twins, *(twin + route for twin in twins if route)]
 

@@ -29,14 +29,14 @@ def kept_headers(response: Response, sent: Mapping[str, str]) -> list[tuple[str,
 def public_headers(headers: Headers, sent: Mapping[str, str]) -> list[tuple[str, str]]:
     """`sent` is the option `headers`, which is secret also when a server echoes it."""
     echoes = {(name.lower(), value.encode()) for name, value in sent.items()}
-    tokens = _tokens_in(sent)
-    kept = []
-    for raw_name, values in headers.items():
-        name = raw_name.decode("latin-1")
-        if may_be_kept(name.lower()):
-            own = (raw for raw in values if (name.lower(), raw) not in echoes)
-            kept += [(name, _text(raw, tokens)) for raw in own]
-    return kept
+    tokens = _tokens_in(sent) if sent else []
+    return [
+        (name, _text(raw, tokens))
+        for raw_name, values in dict.items(headers)  # Its own `items` looks each name up again.
+        if may_be_kept(lower := (name := raw_name.decode("latin-1")).lower())
+        for raw in values
+        if (lower, raw) not in echoes
+    ]
 
 
 def _tokens_in(sent: Mapping[str, str]) -> list[bytes]:
@@ -49,5 +49,7 @@ def _tokens_in(sent: Mapping[str, str]) -> list[bytes]:
 def _text(value: bytes, tokens: list[bytes]) -> str:
     for token in tokens:
         value = value.replace(token, b"***")
-    text = _LINE_BREAKS.sub(" ", value.decode("latin-1"))
+    text = value.decode("latin-1")
+    if not text.isprintable():
+        text = _LINE_BREAKS.sub(" ", text)
     return _USER_AND_PASSWORD.sub("", text) if "@" in text else text

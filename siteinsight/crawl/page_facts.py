@@ -37,12 +37,11 @@ def add_headers(reading: Reading, served: Response) -> None:
 def add_tracked_links(reading: Reading, page_url: str) -> None:
     """Needs each link's `internal` to be final."""
     tracked: dict[str, str] = {}
-    for link in reading.item.links:
-        if link["internal"] and "?" in link["url"]:
-            address = without_fragment(link["url"])
-            # A bare `#fragment` repeats whatever query the page was reached with.
-            if address != page_url and has_campaign_parameters(address):
-                tracked.setdefault(url_key(address), address)
+    queries = [x["url"] for x in reading.item.links if "?" in x["url"] and x["internal"]]
+    for address in dict.fromkeys(map(without_fragment, queries)):
+        # A bare `#fragment` repeats whatever query the page was reached with.
+        if address != page_url and has_campaign_parameters(address):
+            tracked.setdefault(url_key(address), address)
     reading.flaws += [Flaw("tracked_internal_link", url, url) for url in tracked.values()]
 
 

@@ -63,7 +63,7 @@ def results_of_pipelines(
     """
     if not ItemAdapter.is_item(item):
         raise TypeError(f"an item pipeline returned {item!r:.50}; it must return the item")
-    as_read, given = page.as_read, dict(ItemAdapter(item))
+    as_read, given = page.as_read, dict(vars(item) if type(item) is PageItem else ItemAdapter(item))
     if given.get("url", as_read.url) != as_read.url:
         warn("An item pipeline changed a page's url, which names the page and so is kept.")
     empty = PageItem(url=as_read.url, **{name: as_read[name] for name in _ALWAYS_KEPT})

@@ -5,7 +5,6 @@
 Its URL stays queued until `store` has written its folder and its rows.
 """
 
-import hashlib
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import contextmanager
@@ -18,11 +17,13 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, IgnoreRequest
 from scrapy.http import HtmlResponse, Response
 
-from siteinsight.crawl.duplicate_urls import merge_with_twin
+from siteinsight.crawl.duplicate_urls import Twins
 from siteinsight.crawl.edges import edges_of
 from siteinsight.crawl.page_facts import add_headers, add_tracked_links
 from siteinsight.crawl.page_items import is_item_of, results_of_pipelines
 from siteinsight.crawl.page_reader import PageReader, RenderedPage
+from siteinsight.crawl.recrawl.answers import hash_of
+from siteinsight.crawl.recrawl.downloads import body_hash_of
 from siteinsight.crawl.routes import has_moved, linked_routes
 from siteinsight.crawl.start import StartUrls
 from siteinsight.crawl.stopper import Stopper
@@ -76,6 +77,7 @@ class Pages:
         self._reader, self._visits, self._starts = reader, visits, starts
         self._frontier, self._storage, self._stopper = frontier, storage, stopper
         self._pack_html = pack_html
+        self._twins = Twins(storage, frontier)
         self._visit_of_item: dict[int, Visit] = {}
 
     async def read(self, visit: Visit, response: Response) -> Response | None:
@@ -169,7 +171,7 @@ class Pages:
         wanted = set(image_paths(published.images))
         images = {path: file for path, file in page.image_files.items() if path in wanted}
         with storage.storing():
-            if merge_with_twin(storage, self._frontier, page.entry, page.body_hash):
+            if self._twins.merge(page.entry, page.body_hash):
                 visit.is_recorded = True
                 raise DropItem("it is stored under another URL")
             folder = storage.output.pages.write(published, content, images)
@@ -214,7 +216,8 @@ class Pages:
                 "`detail` in the table `urls` says which, and why."
             )
         add_headers(reading, served)
-        page = self._opened(entry, reading, response)
+        body_hash = hash_of(response.body) if rendered else body_hash_of(served)
+        page = self._opened(entry, reading, response, body_hash)
         if self._pack_html:
             dom = response.body if rendered else None
             page.html = await self._pack_html(reading.item, served, dom)
@@ -255,7 +258,9 @@ class Pages:
     def _is_on(self, *kinds_of_redirect: str) -> bool:
         return all(map(self._settings.getbool, ("REDIRECT_ENABLED", *kinds_of_redirect)))
 
-    def _opened(self, entry: Entry, reading: Reading, response: Response) -> OpenPage:
+    def _opened(
+        self, entry: Entry, reading: Reading, response: Response, body_hash: str
+    ) -> OpenPage:
         """With what only the crawl knows."""
         item = reading.item
         item.url, item.status, item.fetched_at = entry.key, response.status, timestamp()
@@ -274,6 +279,6 @@ class Pages:
             reading=reading,
             as_read=replace(item),
             edges=edges_of(entry.id, reading, with_routes=self._reader.renders),
-            body_hash=hashlib.sha1(response.body).hexdigest(),
+            body_hash=body_hash,
             last_modified=timestamp(modified) if modified else None,
         )

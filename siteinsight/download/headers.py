@@ -36,6 +36,13 @@ def escaped_bytes(address: bytes) -> str:
     return quote(address.strip(), safe=_PRINTABLE_ASCII)
 
 
+def as_headers(fields: dict[bytes, list[bytes]]) -> Headers:
+    """Of names in title case, which `Headers` would spend long on putting in that form again."""
+    headers = Headers()
+    dict.update(headers, fields)
+    return headers
+
+
 def header(headers: Headers, name: str) -> str | None:
     value = headers.get(name)
     return value.decode("latin-1") if value else None
@@ -58,4 +65,4 @@ def last_modified(headers: Headers) -> datetime | None:
 def robots_directives(response: Response, robot: str) -> list[str]:
     """The directives of `X-Robots-Tag` that are for every robot, or for this one."""
     values = response.headers.getlist("X-Robots-Tag")
-    return header_directives((value.decode("latin-1") for value in values), robot)
+    return header_directives((v.decode("latin-1") for v in values), robot) if values else []

@@ -7,6 +7,8 @@ from typing import Self
 import orjson
 from scrapy.http import Headers
 
+from siteinsight.download.headers import as_headers
+
 # By their names as Scrapy spells them, such as `Etag`. Each character is one byte as it was sent.
 Fields = dict[str, list[str]]
 
@@ -49,14 +51,17 @@ def hash_of(body: bytes) -> str:
 def fields_of(headers: Headers) -> Fields:
     return {
         name.decode("latin-1"): [value.decode("latin-1") for value in values]
-        for name, values in headers.items()
+        for name, values in dict.items(headers)
     }
 
 
 def headers_of(fields: Fields) -> Headers:
-    headers = Headers(fields, encoding="latin-1")
-    headers.encoding = "utf-8"  # As in any other response.
-    return headers
+    return as_headers(
+        {
+            name.encode("latin-1"): [value.encode("latin-1") for value in values]
+            for name, values in fields.items()
+        }
+    )
 
 
 def last(fields: Fields, name: str) -> str:

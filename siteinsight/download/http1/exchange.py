@@ -65,8 +65,9 @@ class Exchange:
         assert head
         kind = responsetypes.from_args(headers=head.headers, url=url, body=body)
         response = kind(
-            url, head.status, head.headers, body, self._flags, protocol=head.protocol, **of_the_peer
+            url, head.status, None, body, self._flags, protocol=head.protocol, **of_the_peer
         )
+        response.headers = head.headers  # As an argument they would be copied.
         if self._stop and self._stop.fail:
             self._stop.response = response
             raise self._stop

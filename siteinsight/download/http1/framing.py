@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from scrapy.http import Headers
 
+from siteinsight.download.headers import as_headers
+
 # Chromium allows this much for all headers together.
 LONGEST_HEAD = 256 * 1024
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
@@ -135,8 +137,7 @@ def _parse_head(text: bytes, method: str) -> Head:
         del fields[b"Content-Length"]
     elif not (method == "HEAD" and declared):
         fields[b"Content-Length"] = [b"%d" % length]
-    headers = Headers()
-    dict.update(headers, fields)  # They are in its form already.
+    headers = as_headers(fields)
     return Head(
         protocol, status, headers, length, bool(coding), keeps_alive and b"close" not in connection
     )

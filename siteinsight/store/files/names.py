@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from functools import lru_cache
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
@@ -48,10 +49,9 @@ def mirrored_names(url: str, home: str) -> tuple[str, str]:
 
 def image_name(url: str, extension: str, taken: set[str]) -> str:
     """The file's own name with its true extension, numbered if need be. Adds it to `taken`."""
-    path = PurePosixPath(unquote(url.partition("?")[0].rpartition("/")[2]).replace("/", "_"))
-    stem = _cut(_portable(path.stem), _IMAGE_BYTES) or "image"
-    if path.suffix[1:].lower() in _OTHER_SPELLINGS.get(extension, ()):
-        extension = path.suffix[1:].lower()
+    stem, spelling = _stem_and_extension(url)
+    if spelling in _OTHER_SPELLINGS.get(extension, ()):
+        extension = spelling
     return _unused(stem, f".{extension}", taken)
 
 
@@ -69,6 +69,12 @@ def collision_key(name: str) -> str:
 
 def url_hash(url: str) -> str:
     return hashlib.sha256(url.encode()).hexdigest()[:32]
+
+
+@lru_cache(maxsize=256)  # A theme's images are on every page.
+def _stem_and_extension(url: str) -> tuple[str, str]:
+    path = PurePosixPath(unquote(url.partition("?")[0].rpartition("/")[2]).replace("/", "_"))
+    return _cut(_portable(path.stem), _IMAGE_BYTES) or "image", path.suffix[1:].lower()
 
 
 def _unused(stem: str, suffix: str, taken: set[str]) -> str:
