@@ -18,7 +18,7 @@ class Twins:
         self._storage, self._frontier = storage, frontier
 
     def merge(self, entry: Entry, body_hash: str) -> bool:
-        """True if this page gives way to a stored twin; a twin with a worse name gives way to it."""
+        """True if this page gives way to a stored twin; one with a worse name gives way to it."""
         if hash(body_hash) in self._bodies_met:
             return _merge_with_twin(self._storage, self._frontier, entry, body_hash)
         self._bodies_met.add(hash(body_hash))
