@@ -144,7 +144,7 @@ def _belongs_to_article(node: LexborNode) -> bool:
 
 def _lines_under_heading(document: Document) -> list[str]:
     """Short lines right after the heading, where a plain page puts its byline and date."""
-    node = document.tree.css_first("h1") if document.elements.count("h1") else None
+    node = next(iter(document.elements.tagged("h1")), None)
     lines: list[str] = []
     for _ in range(_MAX_CANDIDATES):
         if node is None or (node := node.next) is None or len(lines) == _BLOCKS_AFTER_HEADING:

@@ -13,7 +13,11 @@ class Elements:
     """
 
     def __init__(self, root: LexborNode | None) -> None:
-        self._nodes = list(root.traverse()) if root else []
+        self._root = root
+        self._walk()
+
+    def _walk(self) -> None:
+        self._nodes = list(self._root.traverse()) if self._root else []
         places: defaultdict[str | None, list[int]] = defaultdict(list)
         for place, node in enumerate(self._nodes):
             places[node.tag].append(place)
@@ -26,3 +30,13 @@ class Elements:
         """In page order."""
         places = sorted([place for tag in tags for place in self._places[tag]])
         return [self._nodes[place] for place in places]
+
+    def remove(self, *tags: str) -> None:
+        """Take these out of the tree, and forget them and all that they hold."""
+        nodes = self.tagged(*tags)
+        for node in nodes:
+            node.decompose(recursive=False)
+        for tag in tags:
+            self._places[tag].clear()
+        if any(next(node.iter(), None) for node in nodes):
+            self._walk()

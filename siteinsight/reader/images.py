@@ -72,7 +72,7 @@ def read_images(document: Document) -> PageImages:
     placements = []
     images: dict[str, Image] = {}
     thumbnails: dict[str, str] = {}
-    fallbacks = _noscript_fallbacks(document) if document.elements.count("noscript") else {}
+    fallbacks = _noscript_fallbacks(document)
     merged = {fallback.mem_id for fallback in fallbacks.values()}
     found = document.tree.css(f":is(img, {_background_selector(document)})")
     nodes = [
@@ -232,8 +232,11 @@ def _srcset_candidates(attributes: dict[str, str | None], width: float) -> Itera
 def _noscript_fallbacks(document: Document) -> dict[int, LexborNode]:
     """Each lazy image's id -> the copy of it in the `<noscript>` beside it."""
     fallbacks: dict[int, LexborNode] = {}
-    for fallback in document.tree.css("noscript > img:only-of-type"):
-        noscript = fallback.parent or fallback
+    for noscript in document.elements.tagged("noscript"):
+        copies = [node for node in noscript.iter() if node.tag == "img"]
+        if len(copies) != 1:
+            continue
+        fallback = copies[0]
         for image in (_neighbour(noscript, "prev"), _neighbour(noscript, "next")):
             if image and image.mem_id not in fallbacks and _stands_in_for(image, fallback):
                 fallbacks[image.mem_id] = fallback

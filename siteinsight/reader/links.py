@@ -16,7 +16,7 @@ MAX_LINKS = 100_000
 # Links inside links each repeat the text of all those within.
 _MAX_LINK_CHARACTERS = 40_000_000
 _MAX_LABEL_ELEMENTS = 50
-_LINKS = {"a": "a[href]", "area": "area[href]", "frame": "frame[src]", "iframe": "iframe[src]"}
+_TARGETS = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 # Each attribute is asked for once, which spares most elements the rest.
 _REGIONS = (
     ":is(nav, footer, header:is(body > *, body > * > *), [id]:is(#header, #footer),"
@@ -40,8 +40,8 @@ class PageLinks(NamedTuple):
 
 
 def read_links(document: Document) -> PageLinks:
-    kinds = [selector for tag, selector in _LINKS.items() if document.elements.count(tag)]
-    nodes = document.tree.css(f":is({', '.join(kinds)})") if kinds else []
+    nodes = document.elements.tagged(*_TARGETS)
+    nodes = [node for node in nodes if _TARGETS[node.tag or ""] in node.attrs]
     if len(nodes) > MAX_LINKS:
         raise PageTooComplex(f"The page has over {MAX_LINKS:,} links; split it into smaller pages.")
     own_prefixes = _site_prefixes(document.url)
@@ -87,7 +87,7 @@ def read_links(document: Document) -> PageLinks:
 def read_anchors(document: Document) -> list[str]:
     """HTML, "find a potential indicated element": any id, or the name of an `<a>`."""
     names = [node.id for node in document.tree.css("[id]")]
-    names += [node.attrs.get("name") for node in document.elements.tagged("a")]
+    names += [node.attrs.get("name") for node in document.tree.css("a[name]")]
     return [name for name in dict.fromkeys(names) if name and "\n" not in name]
 
 

@@ -27,7 +27,7 @@ def read_markup(document: Document) -> list[str]:
     if body is None:
         return []
     paths: set[tuple[str, ...]] = set()
-    strips = {node.mem_id for node in strips_in(body)}
+    strips = {node.mem_id for node in strips_in(document.elements)}
     # Level by level, so that what a long page loses to the limit is its detail.
     pending: list[tuple[LexborNode, tuple[str, ...]]] = [(body, ())]
     elements = 0

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
+from siteinsight.reader.elements import Elements
+
 _MOST_TITLES = 40
 _MOST_WRAPPERS = 6
 _TITLE = re.compile(
@@ -25,11 +27,11 @@ _TITLE = re.compile(
 )
 
 
-def strips_in(root: LexborNode) -> list[LexborNode]:
+def strips_in(elements: Elements) -> list[LexborNode]:
     """The nodes that make them up. Only a page with a heading of its own has any."""
-    if root.css_first("h1") is None:
+    if not elements.count("h1"):
         return []
-    titles = root.css(":is(h2, h3, h4)")[:_MOST_TITLES]
+    titles = elements.tagged("h2", "h3", "h4")[:_MOST_TITLES]
     return [node for title in titles if _is_of_strip(title) for node in _under(title)]
 
 

@@ -41,8 +41,7 @@ def clean_text(text: str | None) -> str | None:
 
 
 def remove_code(elements: Elements) -> None:
-    for node in elements.tagged(*_NEVER_RENDERED):
-        node.decompose(recursive=False)
+    elements.remove(*_NEVER_RENDERED)
 
 
 def mark_block_edges(elements: Elements) -> None:

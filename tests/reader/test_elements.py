@@ -22,10 +22,19 @@ def test_elements_of_several_tags_come_in_page_order():
     assert (elements.count("b", "p"), elements.count("u")) == (3, 0)
 
 
+@pytest.mark.parametrize("html", ["<datalist><a href=/x>x</a></datalist>", "<script>x</script>"])
+def test_what_is_removed_is_forgotten(html):
+    document = document_of(f"<a href=/own>own</a>{html}")
+    document.elements.remove("datalist", "script")
+    assert [node.text() for node in document.elements.tagged("a", "datalist", "script")] == ["own"]
+    assert document.tree.body.text() == "own"
+
+
 @pytest.mark.parametrize("holder", ["main", "div"])
 def test_furniture_is_put_back_where_it_was(holder):
     document = document_of(FURNISHED.format(holder))
     before = document.tree.html
-    with without_furniture(document, document.tree.body) as region:
+    with without_furniture(document, document.tree.body) as (region, elements):
+        assert elements.count("h2", "p", "aside") == 0
         assert plain_text(region) == "lamp own"
     assert document.tree.html == before

@@ -6,6 +6,7 @@ from typing import Any
 
 from siteinsight.action_words import compact
 from siteinsight.reader.document import Document
+from siteinsight.reader.elements import Elements
 from siteinsight.reader.main_text.layout import HEADING_TAGS, Box, Layout
 from siteinsight.reader.product.region import Region
 from siteinsight.reader.strips import strips_in
@@ -73,7 +74,7 @@ class ProductLines:
 
     def _other_products(self, title: Box) -> list[Box]:
         region = Region(self._document, self._nodes[title.node_id])
-        strips = {node.mem_id for node in strips_in(self._layout.main)}
+        strips = {node.mem_id for node in strips_in(Elements(self._layout.main))}
         others: list[Box] = []
         for box in self._layout.boxes:
             if box.start >= (others[-1] if others else title).end:

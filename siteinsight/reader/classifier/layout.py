@@ -55,9 +55,8 @@ class Layout:
     series: Series
 
 
-def read_layout(region: LexborNode) -> Layout:
+def read_layout(region: LexborNode, elements: Elements) -> Layout:
     """Of what `without_furniture` gives."""
-    elements = Elements(region)
     heading = next(iter(elements.tagged("h1") or elements.tagged("h2")), None)
     text = plain_text(region)
     links = [node for node in elements.tagged("a") if "href" in node.attrs]
@@ -117,7 +116,9 @@ def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
 
 
 @contextmanager
-def without_furniture(document: Document, body: LexborNode) -> Iterator[LexborNode]:
+def without_furniture(
+    document: Document, body: LexborNode
+) -> Iterator[tuple[LexborNode, Elements]]:
     """The page's own region, alone. The tree is put together again after, for later readers.
 
     That is several times quicker than working on a copy.
@@ -144,10 +145,11 @@ def without_furniture(document: Document, body: LexborNode) -> Iterator[LexborNo
     # In this order, the selector has less to search.
     take_out_furniture(document.elements.tagged(*_FURNITURE_TAGS))
     take_out_furniture(region.css(_NAMED_FURNITURE))
-    for node in strips_in(region):
+    elements = Elements(region)
+    for node in (strips := strips_in(elements)):
         take_out(node)
     try:
-        yield region
+        yield region, Elements(region) if strips else elements
     finally:
         for node, parent, following in reversed(places):
             if following:

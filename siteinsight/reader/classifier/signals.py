@@ -64,8 +64,8 @@ def observe(
     }
     if (body := document.tree.body) is None:
         return Observation(signals, words)
-    with without_furniture(document, body) as region:
-        layout = read_layout(region)
+    with without_furniture(document, body) as (region, elements):
+        layout = read_layout(region, elements)
         heading = plain_text(layout.heading) if layout.heading else title
         controls = _controls(region)
         signals |= _shape_signals(document, layout) | _wording_signals(layout, controls)

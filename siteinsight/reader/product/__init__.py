@@ -90,8 +90,8 @@ def _product_heading(document: Document, title: str) -> LexborNode | None:
         link = node.css_first("a[href]")
         return min(merit, _MIN_HEADING_MERIT) if link and leads_away(document, link) else merit
 
-    selectors = ("h1", ":is(h2, h3, .product-name, .product-title)")
-    headings = [node for css in selectors for node in document.tree.css(css)[:_MAX_HEADINGS]]
+    others = document.tree.css(":is(h2, h3, .product-name, .product-title)")
+    headings = document.elements.tagged("h1")[:_MAX_HEADINGS] + others[:_MAX_HEADINGS]
     best = max(headings, key=merit, default=None)
     return best if best and (merit(best) >= _MIN_HEADING_MERIT or len(headings) == 1) else None
 
