@@ -41,6 +41,8 @@ def write_csv(file: TextIO, columns: Sequence[str], rows: Rows) -> None:
 
 def csv_cell(value: object) -> object:
     """Text gets an apostrophe in front wherever a spreadsheet could see a formula."""
+    if type(value) is str and value[:1].isalnum() and ";" not in value and value.isprintable():
+        return value
     if value is None or type(value) is int:
         return value
     if isinstance(value, float):
