@@ -9,13 +9,16 @@ import socket
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from time import monotonic
 from typing import Any
 
 IS_WINDOWS = sys.platform == "win32"
+READER_PROCESS = "siteinsight.reader.process"
 
 _BUFFER_BYTES = 4 * 1024 * 1024
+_ahead: dict[str, tuple[subprocess.Popen[bytes], socket.socket]] = {}
 _APART: dict[str, Any]
 # Ctrl-C is the main process's to deal with. In a session of its own, Linux would give the child an
 # equal share of the cores however nice it is.
@@ -39,8 +42,25 @@ def start_child(module: str, *arguments: str, **streams: Any) -> subprocess.Pope
     )
 
 
+@contextmanager
+def started_ahead(module: str) -> Iterator[None]:
+    """The first `start_child_on_socket` in the block gets a process that has had time to load."""
+    with suppress(OSError):
+        _ahead[module] = start_child_on_socket(module)
+    try:
+        yield
+    finally:
+        if unclaimed := _ahead.pop(module, None):
+            child, connection = unclaimed
+            child.kill()
+            child.wait()
+            connection.close()
+
+
 def start_child_on_socket(module: str) -> tuple[subprocess.Popen[bytes], socket.socket]:
     """It reads its standard input, and writes to the descriptor that its one argument names."""
+    if module in _ahead:
+        return _ahead.pop(module)
     ours, theirs = socket.socketpair()
     with theirs:
         for end in (ours, theirs):

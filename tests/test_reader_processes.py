@@ -35,6 +35,21 @@ def is_running(pid):
 JOB = Job("http://site.test/", ["article"])
 
 
+@pytest.mark.parametrize("is_claimed", [True, False])
+def test_a_process_that_was_started_ahead_is_used_or_ended(monkeypatch, is_claimed):
+    def start_and_note(*args, start=child_process.start_child, **streams):
+        started.append(start(*args, **streams))
+        return started[-1]
+
+    started = []
+    monkeypatch.setattr(child_process, "start_child", start_and_note)
+    with child_process.started_ahead(child_process.READER_PROCESS):
+        if is_claimed:
+            assert read_in_a_pool("<title>Ahead</title>").item.title == "Ahead"
+    (only,) = started
+    assert only.returncode is not None
+
+
 def read_in_a_pool(body, before=lambda: None):
     """`before` is called once a process has read a page, and so is surely ready."""
 

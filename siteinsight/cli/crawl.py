@@ -2,14 +2,20 @@
 
 import gc
 import json
+import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
+from siteinsight.child_process import READER_PROCESS, started_ahead
 from siteinsight.cli.option_flags import given_options, parse_with_options
 from siteinsight.errors import ExitStatus
+from siteinsight.options.definition import Options
+from siteinsight.options.sources import CONFIG_FILE, options_to_save, save_config
+from siteinsight.store.db.connection import DATABASE_NAME
 
 _DESCRIPTION = """\
 examples:
@@ -41,9 +47,11 @@ def run(parser: ArgumentParser, words: Sequence[str]) -> int:
     if urls:
         given["start_url"] = urls[0] if len(urls) == 1 else json.dumps(urls)
     if not arguments.save:
-        return run_scrapy(given, arguments.set)
+        # It loads on another core while Scrapy does on this one.
+        is_wanted = _surely_needs_a_reader(given, arguments.set)
+        with started_ahead(READER_PROCESS) if is_wanted else nullcontext():
+            return run_scrapy(given, arguments.set)
 
-    from siteinsight.options.sources import CONFIG_FILE, options_to_save, save_config
     from siteinsight.reports.option_checks import check_report_options
 
     options = options_to_save(given, arguments.set)
@@ -51,6 +59,15 @@ def run(parser: ArgumentParser, words: Sequence[str]) -> int:
     save_config(options)
     print(f"Saved to {CONFIG_FILE}; `siteinsight crawl` in this folder now uses these options.")
     return ExitStatus.DONE
+
+
+def _surely_needs_a_reader(given: dict[str, Any], settings: list[str]) -> bool:
+    """Told before the options are resolved. A recrawl may find that it has read every page."""
+    if os.path.exists(CONFIG_FILE) or any(pair.startswith("SITEINSIGHT_") for pair in settings):
+        return False
+    folder = given.get("output_dir", Options.model_fields["output_dir"].default)
+    is_first = not os.path.exists(Path(folder, DATABASE_NAME))
+    return is_first and given.keys().isdisjoint({"reader_processes", "broker_url", "database"})
 
 
 def run_scrapy(options: dict[str, Any], settings: list[str]) -> int:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import orjson
 
-from siteinsight.child_process import start_child_on_socket
+from siteinsight.child_process import READER_PROCESS, start_child_on_socket
 from siteinsight.reader.jobs import Job, answer, selector_seconds, unread
 from siteinsight.reader.process import ANSWER_HEAD, JOB_HEAD
 
@@ -97,7 +97,7 @@ class _Asked(NamedTuple):
 
 class _Process:
     def __init__(self) -> None:
-        self._child, self._socket = start_child_on_socket("siteinsight.reader.process")
+        self._child, self._socket = start_child_on_socket(READER_PROCESS)
         self.is_ready = self.is_closed = False
         self.fate = "died"
         self._waiting: deque[_Asked] = deque()
