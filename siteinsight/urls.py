@@ -28,39 +28,28 @@ _PATH_SESSION = re.compile(r"(?<!/\.)(?<!/\.\.);(?:jsessionid|phpsessid)=[^/;]*"
 _INDEX_FILES = ("index.html", "index.htm", "index.php", "default.aspx", "Default.aspx")
 _ROUTE = re.compile(r"(!?)(/[^#]*)")
 _ANY_ORIGIN = "http://route"
-# A reference that needs only its base's root or folder, and a fragment that parsing leaves alone.
+# Most references: a start that needs parsing, then a rest that parsing would leave as it is.
 _ORDINARY_REFERENCE = re.compile(
-    r"(?:((?:/|https?://)[^#\0- ]{0,300}+)|([\w.][^#:\0- ]{0,300}+))?(#[\w.:/-]*+)?", re.ASCII
+    r"((?:https?:)?//[\w.:-]{1,260}+/|/|(?:\.\./){1,20}+|[#?]|(?=[\w~-]))"
+    r"((?:[\w~-][\w.~+,=@%-]*+/?+)*+(?:[#?][\w.~+,=@%&/:;#?-]*+)?)",
+    re.ASCII,
 )
-_LONGEST_REMEMBERED_BASE = 300
+_LONGEST_REMEMBERED_BASE = 2_000
 
 
 def resolve(reference: str, base: str | None = None) -> str | None:
     """The absolute URL by the WHATWG rules, without credentials; None if it cannot be parsed."""
-    if base and (parts := _ORDINARY_REFERENCE.fullmatch(reference)) and (bases := _bases(base)):
-        # A site's pages repeat their links, and many links differ only in their fragment.
-        rooted, relative, fragment = parts.groups("")
-        url, folder, root = bases
-        if not (rooted or relative):
-            return url + fragment
-        joined = _remembered(rooted, root) if rooted else _remembered(relative, folder)
-        return joined and joined + fragment
+    parts = _ORDINARY_REFERENCE.fullmatch(reference)
+    if parts and base and len(base) <= _LONGEST_REMEMBERED_BASE and is_web_url(base):
+        start = _resolved_start(parts[1] or "./", base)
+        return start and start + parts[2]
     return _parse(reference, base)
 
 
-@lru_cache(maxsize=16)
-def _bases(base: str) -> tuple[str, str, str] | None:
-    """A web page's address without its fragment, its folder's, and its site's root."""
-    url = _parse(base, None) if len(base) <= _LONGEST_REMEMBERED_BASE else None
-    if url is None or not is_web_url(url):
-        return None
-    url = without_fragment(url)
-    return url, url.partition("?")[0].rpartition("/")[0] + "/", origin_of(url) + "/"
-
-
-@lru_cache(maxsize=4096)
-def _remembered(reference: str, base: str) -> str | None:
-    return _parse(reference, base)
+@lru_cache(maxsize=256)
+def _resolved_start(start: str, base: str) -> str | None:
+    """A page's hundreds of references share a few starts, and a call to the parser is slow."""
+    return _parse(start, base)
 
 
 def _parse(reference: str, base: str | None) -> str | None:

@@ -44,10 +44,10 @@ def test_resolution_agrees_with_the_whatwg_cases():
 
 @settings(seeded, max_examples=1500)
 @given(
-    st.lists(st.sampled_from([*PIECES, *":\t\0`", "//", "http:", "https://", "C|"]), max_size=6),
+    st.lists(st.sampled_from([*PIECES, *":\t\0`", "//", "http:", "https://", "../"]), max_size=6),
     st.one_of(URLS, st.sampled_from(["HTTPS://Site.Test", f"{SITE}/a/..", "file:///a", "data:,a"])),
 )
-def test_what_is_remembered_is_what_the_parser_gives(pieces, base):
+def test_the_short_cut_gives_what_the_parser_gives(pieces, base):
     reference = "".join(pieces)
     try:
         expected = join_url(base, reference)
