@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from scrapy.http import Response
 
 from siteinsight.crawl.kept_headers import kept_headers
+from siteinsight.crawl.recrawl.downloads import same_as_earlier
 from siteinsight.items import PageItem
 from siteinsight.store.files.warc_file import PackedPage
 from siteinsight.store.files.warc_records import KeptPage, pack
@@ -19,6 +20,9 @@ async def pack_page(
 ) -> PackedPage:
     assert item.fetched_at
     headers = kept_headers(served, sent_headers)
+    earlier = None if rendered is not None else same_as_earlier(served)
+    if earlier and (record := earlier.record_if_same(item.url, headers)):
+        return record
     page = KeptPage(item.url, served.status, headers, served.body, rendered)
     if len(served.body) + len(rendered or b"") < _WORTH_A_THREAD:
         return pack(page, item.fetched_at)

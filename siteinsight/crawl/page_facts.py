@@ -4,6 +4,8 @@ from datetime import UTC, datetime
 
 from scrapy.http import Response
 
+from siteinsight.crawl.recrawl.downloads import body_size_of
+from siteinsight.download.compression import WORTH_COMPRESSING
 from siteinsight.download.headers import robots_directives
 from siteinsight.download.link_headers import header_alternates, header_canonicals, header_pages
 from siteinsight.download.meta import CAME_UNCOMPRESSED
@@ -17,9 +19,6 @@ from siteinsight.reader.directives import (
 )
 from siteinsight.urls import has_campaign_parameters, url_key, without_fragment
 
-# Below this, compression saves less than a round trip.
-WORTH_COMPRESSING = 10_000
-
 
 def add_headers(reading: Reading, served: Response) -> None:
     item = reading.item
@@ -30,7 +29,7 @@ def add_headers(reading: Reading, served: Response) -> None:
     reading.alternates += header_alternates(served)
     reading.head_links += header_pages(served)
     _settle_canonical(reading, header_canonicals(served))
-    if served.meta.get(CAME_UNCOMPRESSED) and len(served.body) > WORTH_COMPRESSING:
+    if served.meta.get(CAME_UNCOMPRESSED) and body_size_of(served) > WORTH_COMPRESSING:
         reading.flaws.append(Flaw("uncompressed_page", "is served without compression"))
 
 

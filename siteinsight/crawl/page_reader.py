@@ -13,7 +13,7 @@ from scrapy.http import HtmlResponse, Response
 from w3lib.encoding import html_to_unicode
 
 from siteinsight.browser.jobs import HTML_TYPE, Load, Rendered, RenderJob, Resource, ScriptRequest
-from siteinsight.crawl.recrawl.downloads import body_hash_of
+from siteinsight.crawl.recrawl.downloads import body_hash_of, body_size_of
 from siteinsight.crawl.recrawl.readings import Readings, reading_key
 from siteinsight.crawl.routes import linked_routes
 from siteinsight.crawl.script_cookies import ScriptCookies
@@ -25,7 +25,7 @@ from siteinsight.frontier.pacing import Pacing
 from siteinsight.items import Reading
 from siteinsight.options.definition import Options
 from siteinsight.outcomes import Verdict
-from siteinsight.reader.jobs import Job, from_answer, job_for
+from siteinsight.reader.jobs import Job, Unread, from_answer, job_for
 from siteinsight.reader.pool import ReaderPool
 from siteinsight.urls import route_of, url_key
 
@@ -72,6 +72,8 @@ class PageReader:
         of_worker: str | None = response.meta.pop(WORKER_ANSWER, None)
         if kept := self._readings.reuse(key):
             return from_answer(kept)
+        if body_size_of(response) != len(response.body):
+            raise Unread("its reading was lost from history/ while the crawl ran")
         if of_worker:
             answer = of_worker.encode()
         else:

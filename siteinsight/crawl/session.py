@@ -19,6 +19,7 @@ from siteinsight.crawl.pages import PackHtml, Pages
 from siteinsight.crawl.plan import Plan
 from siteinsight.crawl.recording_fetcher import RecordingFetcher
 from siteinsight.crawl.recrawl.answer_log import AnswerLog
+from siteinsight.crawl.recrawl.body_readers import may_need_html
 from siteinsight.crawl.recrawl.earlier import EarlierCrawls
 from siteinsight.crawl.recrawl.readings import Readings
 from siteinsight.crawl.recrawl.revalidator import Revalidator
@@ -81,7 +82,8 @@ class Session:
             self._readers.start()
 
         visitors = Visitors(plan)
-        self.revalidator = Revalidator(options, self._earlier, visitors)
+        in_place_of_html = None if may_need_html(crawler, options) else self.readings
+        self.revalidator = Revalidator(options, self._earlier, visitors, in_place_of_html)
         self.limits = limits = Limits(options, output.facts)
         self.pacing = Pacing(options.delay, plan.jitter)
         self.politeness = Politeness(

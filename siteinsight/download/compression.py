@@ -18,6 +18,8 @@ else:
     from backports import zstd
 
 GZIP_MAGIC = b"\x1f\x8b"
+# Below this, compression saves less than a round trip.
+WORTH_COMPRESSING = 10_000
 _OUTPUT_STEP = 64 * 1024
 # Deflate expands at most a thousandfold, so this bounds how far one step can pass the limit.
 _INPUT_STEP = 4 * 1024

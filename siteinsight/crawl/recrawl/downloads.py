@@ -29,6 +29,8 @@ class Download:
     earlier: Earlier | None
     # As they were before any middleware had them, and after a 304 as the 200 would have them.
     headers: Fields
+    # False if the earlier answer will do without its body.
+    needs_body: bool = True
     # Whether the answer is the earlier one, in place of a 304.
     is_revived: bool = False
     # These are settled once the middlewares have had the answer.
@@ -53,6 +55,12 @@ def needs_body(request: Request, content_type: str | None) -> bool:
 def body_hash_of(response: Response) -> str:
     download: Download | None = response.meta.get(DOWNLOAD)
     return (download and download.body_hash) or hash_of(response.body)
+
+
+def body_size_of(response: Response) -> int:
+    """A page comes without its body where nothing needs that: see `body_readers`."""
+    earlier = same_as_earlier(response)
+    return (earlier and earlier.answer.size) or len(response.body)
 
 
 def same_as_earlier(response: Response) -> Earlier | None:

@@ -1,11 +1,14 @@
-"""The crawls in `history/` that this one draws on. They are only read, and nothing in them is
-taken on trust: whatever is missing or damaged is as if it had never been kept."""
+"""The crawls in `history/` that this one draws on.
+
+They are only read, and never trusted: what is missing or damaged is as if it had not been kept.
+"""
 
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from siteinsight.crawl.recrawl.answers import Answer, hash_of, last
 from siteinsight.download.content_types import media_type
@@ -16,15 +19,17 @@ from siteinsight.store.db.facts import CrawlFacts
 from siteinsight.store.files.cache_file import CACHE_FILE, find_entry, unpack_entry
 from siteinsight.store.files.history import earlier_crawls
 from siteinsight.store.files.raw_copies import raw_copy_name
-from siteinsight.store.files.warc_file import WARC_FILE
+from siteinsight.store.files.warc_file import WARC_FILE, PackedPage
+from siteinsight.store.files.warc_records import unpack
 from siteinsight.urls import url_key
 
 _MOST_CRAWLS = 3
-_DAMAGE = (OSError, ValueError, sqlite3.Error, SiteInsightError)
+_OF_THE_MOMENT = {"Date", "Expires", "Age"}
+_DAMAGE = (OSError, ValueError, IndexError, sqlite3.Error, zlib.error, SiteInsightError)
 # A duplicate's HTML and images are with the page that it gave way to.
 _STORED_AS = "iif(u.outcome = 'duplicate', u.target_id, u.id)"
-_KEPT_HTML = f"""SELECT p.url, start, response_size FROM url u
-JOIN kept_html ON page_id = {_STORED_AS} JOIN url p ON p.id = page_id WHERE u.id = ?"""
+_KEPT_HTML = f"""SELECT start, response_size
+FROM url u JOIN kept_html ON page_id = {_STORED_AS} WHERE u.id = ?"""
 _SAVED_IMAGE = f"""SELECT folder || '/' || path, file, width, height, checksum
 FROM resource r JOIN image_copy USING (file) JOIN url u ON u.id = page_id
 JOIN page p ON p.url_id = {_STORED_AS} WHERE r.url_id = ?"""
@@ -44,7 +49,9 @@ class EarlierCrawl:
         self._cache = held.enter_context((folder / CACHE_FILE).open("rb", buffering=0))
         self._db = held.enter_context(closing(open_as_stored(folder / DATABASE_NAME)))
         self.facts = CrawlFacts.load(self._db)
-        self._has_html = (folder / WARC_FILE).is_file()
+        self._warc: BinaryIO | None = None
+        with suppress(OSError):
+            self._warc = held.enter_context((folder / WARC_FILE).open("rb", buffering=0))
         self._db.execute("BEGIN")  # Or each query would lock the file anew.
 
     def entry(self, key: bytes) -> tuple[bytes, bytes] | None:
@@ -66,9 +73,14 @@ class EarlierCrawl:
         kind = media_type(last(answer.headers, "Content-Type"))
         return self.folder / raw_copy_name(url_key(row[0]), kind)
 
-    def kept_html(self, answer: Answer) -> tuple[str, int, int] | None:
-        """Its URL, and the start and size of its record."""
-        return self._row(_KEPT_HTML, answer) if self._has_html else None
+    def kept_html(self, answer: Answer) -> tuple[int, int] | None:
+        """The start and size of its record."""
+        return self._row(_KEPT_HTML, answer) if self._warc else None
+
+    def record_at(self, start: int, size: int) -> PackedPage:
+        assert self._warc
+        self._warc.seek(start)
+        return PackedPage(self._warc.read(size))
 
     def _row(self, query: str, answer: Answer) -> Any:
         with suppress(*_DAMAGE):
@@ -82,17 +94,18 @@ class Earlier:
     def __init__(self, crawl: EarlierCrawl, answer: Answer, *, is_image: bool) -> None:
         self.crawl, self.answer = crawl, answer
         self.image = crawl.saved_image(answer) if is_image else None
-        self._record = None if is_image else crawl.kept_html(answer)
+        self._place = None if is_image else crawl.kept_html(answer)
+        self._record: tuple[PackedPage, str, list[tuple[str, str]]] | None = None
         # The file that has the body and nothing else.
         self._file = self.image.path if self.image else None
-        if not (is_image or self._record):
+        if not (is_image or self._place):
             self._file = crawl.raw_copy(answer)
         self._is_file_sound: bool | None = None
 
     @property
     def has_body(self) -> bool:
         """As far as can be told without reading it."""
-        if self.answer.body is not None or self._record:
+        if self.answer.body is not None or self._place:
             return True
         with suppress(*_DAMAGE):
             return self._file is not None and self._file.stat().st_size == self.answer.size
@@ -102,12 +115,20 @@ class Earlier:
         """None unless it is the very one that was served."""
         if self.answer.body is not None:
             return self.answer.body
-        if self._record is None:
+        if self._place is None:
             return self._body_in_file()
-        from siteinsight.store.files.kept_html import read_kept_page  # Late: it needs warcio.
-
         with suppress(*_DAMAGE):
-            return self._if_same(read_kept_page(self.crawl.folder, *self._record).body)
+            packed = self.crawl.record_at(*self._place)
+            page = unpack(packed)
+            if (body := self._if_same(page.body)) is not None:
+                self._record = packed, page.url, _lasting(page.headers)
+            return body
+        return None
+
+    def record_if_same(self, url: str, headers: list[tuple[str, str]]) -> PackedPage | None:
+        """The one that `body` came from, if a new one would differ only in its dates."""
+        if self._record and self._record[1:] == (url, _lasting(headers)):
+            return self._record[0]
         return None
 
     def sound_file(self) -> Path | None:
@@ -162,3 +183,7 @@ class EarlierCrawls:
                 self._held.push(held.pop_all())
                 return crawl
         return None
+
+
+def _lasting(headers: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    return [(name, value) for name, value in headers if name not in _OF_THE_MOMENT]

@@ -29,6 +29,9 @@ class Readings:
     def is_by_our_reader(self, crawl: EarlierCrawl) -> bool:
         return crawl in self._sources
 
+    def holds(self, key: bytes) -> bool:
+        return any(crawl.entry(key) for crawl in self._sources)
+
     def reuse(self, key: bytes) -> bytes | None:
         """An earlier crawl's answer, which is then this one's too."""
         for crawl in self._sources:

@@ -13,15 +13,18 @@ from scrapy import Request
 from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 
-from siteinsight.crawl.page_facts import WORTH_COMPRESSING
-from siteinsight.crawl.recrawl.answers import Answer, Fields, fields_of, headers_of, last
+from siteinsight.crawl.recrawl.answers import Answer, Fields, fields_of, hash_of, headers_of, last
 from siteinsight.crawl.recrawl.downloads import IMAGE, PAGE, Download, kind_of, needs_body
-from siteinsight.crawl.recrawl.earlier import Earlier, EarlierCrawls
+from siteinsight.crawl.recrawl.earlier import EarlierCrawls
+from siteinsight.crawl.recrawl.readings import Readings, reading_key
 from siteinsight.crawl.recrawl.validators import conditions, tell_the_same, updated
 from siteinsight.crawl.recrawl.visitors import Visitors, cookies_digest
-from siteinsight.download.compression import DamagedBody, unpacked
-from siteinsight.download.meta import DOWNLOAD, REVIVED_HEADERS, UNALTERED
+from siteinsight.download.compression import WORTH_COMPRESSING, DamagedBody, unpacked
+from siteinsight.download.content_types import is_among
+from siteinsight.download.meta import DOWNLOAD, PAGE_URL, REVIVED_HEADERS, UNALTERED, WANTED_TYPES
 from siteinsight.options.definition import Options
+from siteinsight.reader import is_html
+from siteinsight.reader.jobs import job_for
 from siteinsight.store.files.cache_file import cache_key
 from siteinsight.urls import origin_of
 
@@ -34,7 +37,15 @@ _ALREADY_CONDITIONAL = {b"If-None-Match", b"If-Modified-Since", b"Range"}
 
 
 class Revalidator:
-    def __init__(self, options: Options, earlier: EarlierCrawls, visitors: Visitors) -> None:
+    def __init__(
+        self,
+        options: Options,
+        earlier: EarlierCrawls,
+        visitors: Visitors,
+        readings: Readings | None,
+    ) -> None:
+        """With `readings`, a page whose reading is among them needs no body."""
+        self._readings = readings
         self._options, self._earlier, self._visitors = options, earlier, visitors
         # By origin: whether its 304s tell all, once one has been held against the full answer.
         self._is_trusted: dict[str, bool] = {}
@@ -69,8 +80,6 @@ class Revalidator:
             request, answer.headers
         ):
             return {}
-        if _needs_body(request, answer) and not earlier.has_body:
-            return {}
         # A 304 would hide that it is too large by now, or that it is slow no longer.
         if 0 < self._max_size(request) < (answer.size or 0):
             return {}
@@ -78,7 +87,21 @@ class Revalidator:
             return {}
         # A cookie may choose a page's language or currency, of which its date knows nothing.
         trusts_dates = not is_page or answer.cookies == cookies_digest(request)
-        return conditions(answer, trusts_dates=trusts_dates)
+        if not (asked := conditions(answer, trusts_dates=trusts_dates)):
+            return {}
+        download.needs_body = self._needs_body(request, answer)
+        return asked if not download.needs_body or earlier.has_body else {}
+
+    def _needs_body(self, request: Request, answer: Answer) -> bool:
+        content_type, meta = last(answer.headers, "Content-Type") or None, request.meta
+        if not needs_body(request, content_type):
+            return False
+        if not (
+            self._readings and PAGE_URL in meta and answer.body_hash and is_html(content_type, b"")
+        ):
+            return True
+        key = reading_key(job_for(meta[PAGE_URL], self._options), answer.body_hash, content_type)
+        return is_among(content_type, meta[WANTED_TYPES]) or not self._readings.holds(key)
 
     async def _in_full(
         self, request: Request, not_modified: Response, download: Download, send: Send
@@ -86,14 +109,15 @@ class Revalidator:
         earlier = download.earlier
         assert earlier
         headers = updated(earlier.answer, fields_of(not_modified.headers))
-        revived = headers and _revived(request, not_modified, earlier, headers)
+        revived = headers and _revived(request, not_modified, download, headers)
         if not (headers and revived):
             return await send(request)
         origin = origin_of(request.url)
-        if download.kind == PAGE and len(revived.body) > WORTH_COMPRESSING:
+        is_page = download.kind == PAGE and is_html(last(headers, "Content-Type"), revived.body)
+        if is_page and (earlier.answer.size or 0) > WORTH_COMPRESSING:
             async with self._trials[origin]:
                 if origin not in self._is_trusted:
-                    return await self._put_on_trial(request, revived.body, headers, send)
+                    return await self._put_on_trial(request, earlier.answer, headers, send)
         if not self._is_trusted.get(origin, True):
             return await send(request)
         download.headers, download.is_revived = headers, True
@@ -105,14 +129,14 @@ class Revalidator:
         return revived
 
     async def _put_on_trial(
-        self, request: Request, body: bytes, headers: Fields, send: Send
+        self, request: Request, answer: Answer, headers: Fields, send: Send
     ) -> Response:
         """No 304 shows that a server has begun to compress, or to send another header."""
         full, origin = await send(request), origin_of(request.url)
         if full.status != 200:
             return full
         with suppress(DamagedBody):
-            is_same = unpacked(full, self._max_size(request)).body == body
+            is_same = hash_of(unpacked(full, self._max_size(request)).body) == answer.body_hash
             self._is_trusted[origin] = is_same and tell_the_same(headers, fields_of(full.headers))
             if not self._is_trusted[origin]:
                 logger.info("%s has changed more than its 304s say, so all is fetched.", origin)
@@ -134,16 +158,12 @@ async def _send_with(headers: dict[str, str], request: Request, send: Send) -> R
             del request.headers[name]
 
 
-def _needs_body(request: Request, answer: Answer) -> bool:
-    return needs_body(request, last(answer.headers, "Content-Type"))
-
-
 def _revived(
-    request: Request, not_modified: Response, earlier: Earlier, fields: Fields
+    request: Request, not_modified: Response, download: Download, fields: Fields
 ) -> Response | None:
     """As it would be once unpacked. None if the body is wanted and lost."""
-    has_body = _needs_body(request, earlier.answer)
-    body = earlier.body() if has_body else b""
+    assert download.earlier
+    body = download.earlier.body() if download.needs_body else b""
     if body is None:
         return None
     headers = headers_of(fields)
@@ -152,7 +172,7 @@ def _revived(
         request.url,
         headers=headers,
         body=body,
-        flags=[] if has_body else ["download_stopped"],
+        flags=[] if download.needs_body else ["download_stopped"],
         certificate=not_modified.certificate,
         ip_address=not_modified.ip_address,
         protocol=not_modified.protocol,
