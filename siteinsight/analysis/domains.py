@@ -17,5 +17,6 @@ def external_domains(db: sqlite3.Connection) -> list[tuple[str, int]]:
     """Each host and the number of links to it, most first. It does not need `analyse`."""
     links: Counter[str] = Counter()
     for url, count in db.execute(_EXTERNAL_LINKS):
-        links[urlsplit(url).hostname or ""] += count
+        origin = "/".join(url.split("/", 3)[:3])  # Which `urlsplit` has often just seen.
+        links[urlsplit(origin).hostname or ""] += count
     return sorted(links.items(), key=lambda pair: (-pair[1], pair[0]))

@@ -30,7 +30,9 @@ def rank_with_networkx(links: "csr_array[np.bool_]") -> list[float]:
     graph.add_nodes_from(range(size))
     graph.add_edges_from(zip(sources.tolist(), targets.tolist(), strict=True))
     # networkx multiplies its tolerance by the number of nodes.
-    scores = nx.pagerank(graph, alpha=DAMPING, tol=_TOLERANCE / size, max_iter=_MAX_ROUNDS)
+    scores = nx.pagerank(
+        graph, alpha=DAMPING, tol=_TOLERANCE / size, max_iter=_MAX_ROUNDS, weight=None
+    )
     return [scores[page] for page in range(size)]
 
 

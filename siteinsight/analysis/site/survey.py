@@ -81,11 +81,11 @@ class Survey:
         return self._counters[(hashes ^ np.uint32(kind)) % len(self._counters)].astype(np.float64)
 
     def is_theme(self, kind: Thing, hashes: Numbers) -> NDArray[np.bool_]:
-        return np.isin(hashes ^ np.uint32(kind), self._theme)
+        return _are_among(hashes ^ np.uint32(kind), self._theme)
 
     def is_everywhere(self, kind: Thing, hashes: Numbers) -> NDArray[np.bool_]:
         """Stricter than `is_theme`, which also holds for what one large template repeats."""
-        return np.isin(hashes ^ np.uint32(kind), self._everywhere)
+        return _are_among(hashes ^ np.uint32(kind), self._everywhere)
 
     def first_type_at(self, url_hashes: Numbers) -> NDArray[np.intp]:
         """The place in `PAGE_TYPES` of what each page seemed alone; -1 where there is no page."""
@@ -111,6 +111,14 @@ def in_chunks(pages: Iterable[Page]) -> Iterator[list[Page]]:
 def folder_of(url: str) -> str:
     """The address under which the page's children would be."""
     return url.partition("?")[0].removesuffix("/index.html").rstrip("/")
+
+
+def _are_among(hashes: Numbers, ascending: Numbers) -> NDArray[np.bool_]:
+    """`np.isin` would sort the hashes."""
+    if not len(ascending):
+        return np.zeros(hashes.shape, np.bool_)
+    found: NDArray[np.bool_] = ascending.take(ascending.searchsorted(hashes), mode="clip") == hashes
+    return found
 
 
 def _parent(url: str) -> str:
