@@ -76,9 +76,11 @@ def write_reports(
             )
 
         suggester = beside.enter_context(_suggester(db, where, is_wanted=SUGGESTIONS_FILE in names))
-        share(_NEED_NO_RANKS)
+        # Suggesting outlasts all that is done meanwhile, so more processes would only take memory.
+        is_core_free = not (suggester and suggester.has_a_process)
+        share(_NEED_NO_RANKS if is_core_free else ())
         analyse(db)
-        share(_NEED_NO_AUDIT)
+        share(_NEED_NO_AUDIT if is_core_free else ())
         if suggester:
             suggester.begin()
             if options.get("custom_rules"):  # They may read the suggestions.

@@ -34,6 +34,10 @@ class Suggester:
             with suppress(OSError):
                 self._child = start_child(f"{__name__}.process", file, str(root), **streams)
 
+    @property
+    def has_a_process(self) -> bool:
+        return self._child is not None
+
     def begin(self) -> None:
         """Call once the analysis is committed."""
         if self._child and self._child.stdin:

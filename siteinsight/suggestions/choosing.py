@@ -15,7 +15,7 @@ from siteinsight.suggestions.mentions import as_anchor, mentions_in
 from siteinsight.suggestions.names import Name, Titled, as_name, is_coined, names_of, other_numbers
 from siteinsight.suggestions.phrase_index import PhraseIndex, folded, places_of, tokens_of
 from siteinsight.suggestions.prose import Prose
-from siteinsight.suggestions.vocabulary import Vocabulary, likeness
+from siteinsight.suggestions.vocabulary import Topic, Vocabulary, likeness
 
 _TARGET_TYPES = ("article", "product")
 _MOST_A_PAGE, _MOST_TRIED_A_PAGE = 3, 8
@@ -65,6 +65,16 @@ def choose_links(
     inlinks: Inlinks,
 ) -> Iterator[Suggestion]:
     """`pages` are in URL order."""
+    best = _candidates(db, pages, prose, inlinks)
+    place = {page.id: n for n, page in enumerate(pages)}
+    best.sort(key=lambda each: (-each[0], place[each[1].from_id], each[1].anchor))
+    return _linkable([suggestion for _, suggestion in best], prose)
+
+
+def _candidates(
+    db: sqlite3.Connection, pages: Sequence[Titled], prose: Prose, inlinks: Inlinks
+) -> list[tuple[float, Suggestion]]:
+    """A step of its own, so that the site's names are freed before these are sorted."""
     # A listing's text is other pages'. Its title can still make a name ambiguous.
     sources = [page.id for page in pages if page.type != "listing"]
     vocabulary = Vocabulary(map(prose.of, sources[:: 1 + len(sources) // _MOST_SAMPLED]))
@@ -76,15 +86,10 @@ def choose_links(
     names = names_of(pages, targets, prose, vocabulary)
     _record_mentions(db, sources, names, prose, inlinks)
     everyday = max(_EVERYDAY_SHARE * len(sources), _EVERYDAY_PAGES)
-    place = {page_id: n for n, page_id in enumerate(sources)}
     judge = _Judge({page.id: page for page in pages}, names, prose, inlinks, vocabulary)
     mentions = map(_Found._make, db.execute(_UNREPEATED, (everyday,)))
     by_target = groupby(mentions, lambda found: found.to_id)
-    best = sorted(
-        chain.from_iterable(starmap(judge.related, by_target)),
-        key=lambda each: (-each[0], place[each[1].from_id], each[1].anchor),
-    )
-    yield from _linkable([suggestion for _, suggestion in best], prose)
+    return list(chain.from_iterable(starmap(judge.related, by_target)))
 
 
 def _record_mentions(
@@ -123,7 +128,7 @@ class _Judge:
 
     def related(self, to_id: int, mentions: Iterable[_Found]) -> Iterator[tuple[float, Suggestion]]:
         """With how alike the target and the text around each are."""
-        topic: dict[str, float] = {}
+        topic: Topic | None = None
         for found, suggestion in islice(self._first_on_each_page(to_id, mentions), _MOST_WEIGHED):
             topic = topic or self.vocabulary.topic_of(self.prose.of(to_id))
             text, start = self.prose.of(found.from_id), found.start

@@ -3,6 +3,7 @@
 import sqlite3
 from collections import Counter, defaultdict
 from pathlib import Path
+from sys import intern
 
 from siteinsight.kept_pages import ChosenPages
 from siteinsight.suggestions.choosing import Suggestion, choose_links
@@ -36,6 +37,7 @@ def _by_language(db: sqlite3.Connection) -> list[list[Titled]]:
     counts = Counter(language_of(tag) for (tag,) in declared)
     usual = max(counts, key=counts.__getitem__, default="")
     pages = defaultdict(list)
-    for tag, *titled in db.execute(_INDEXABLE):
-        pages[language_of(tag or usual)].append(Titled(*titled))
+    for tag, page_id, kind, title, h1, url in db.execute(_INDEXABLE):
+        titled = Titled(page_id, intern(kind), title, title if h1 == title else h1, url)
+        pages[language_of(tag or usual)].append(titled)
     return list(pages.values())

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from itertools import pairwise
-from math import hypot, log
+from itertools import pairwise, repeat
+from math import hypot, log, sqrt
+from operator import mul
+from typing import NamedTuple
 
 from siteinsight.suggestions.phrase_index import folded, is_unspaced, tokens_of
 
@@ -13,6 +15,13 @@ _MOST_HOLDERS_IF_RARE = 6
 _LONGEST_SHORT = 4
 # Of a filler. On a small site, two pages that speak of a tent are a large share.
 _FEWEST_HOLDERS = 4
+
+
+class Topic(NamedTuple):
+    """A TF-IDF vector."""
+
+    weights: dict[str, float]
+    length: float
 
 
 class Vocabulary:
@@ -47,18 +56,19 @@ class Vocabulary:
         """The site writes it in lower case too."""
         return folded_word in self._as_written
 
-    def topic_of(self, text: str) -> dict[str, float]:
-        """The TF-IDF vector of its opening, of length 1."""
-        weight_of, unmet = self._weights.get, self._unmet
+    def topic_of(self, text: str) -> Topic:
+        """Of its opening."""
         counts = Counter(_terms(text[:_OPENING_CHARACTERS]))
-        weights = [n**0.5 * weight_of(term, unmet) for term, n in counts.items()]
-        length = hypot(*weights) or 1
-        return dict(zip(counts, [weight / length for weight in weights], strict=True))
+        rarities = map(self._weights.get, counts, repeat(self._unmet))
+        weights = list(map(mul, map(sqrt, counts.values()), rarities))
+        return Topic(dict(zip(counts, weights, strict=True)), hypot(*weights) or 1)
 
 
-def likeness(one: dict[str, float], other: dict[str, float]) -> float:
+def likeness(one: Topic, other: Topic) -> float:
     """The cosine of two topics."""
-    return sum([one[term] * other[term] for term in sorted(one.keys() & other.keys())])
+    (ours, our_length), (theirs, their_length) = one, other
+    shared = sorted(ours.keys() & theirs.keys())
+    return sum([ours[term] / our_length * (theirs[term] / their_length) for term in shared])
 
 
 def _terms(text: str) -> list[str]:
