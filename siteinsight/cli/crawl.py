@@ -63,10 +63,11 @@ def run(parser: ArgumentParser, words: Sequence[str]) -> int:
 
 def _surely_needs_a_reader(given: dict[str, Any], settings: list[str]) -> bool:
     """Told before the options are resolved. A recrawl may find that it has read every page."""
-    if os.path.exists(CONFIG_FILE) or any(pair.startswith("SITEINSIGHT_") for pair in settings):
+    if CONFIG_FILE.exists() or any(pair.startswith("SITEINSIGHT_") for pair in settings):
         return False
     folder = given.get("output_dir", Options.model_fields["output_dir"].default)
-    is_first = not os.path.exists(Path(folder, DATABASE_NAME))
+    # Where the folder cannot be read, `Path.exists` raises; the crawl has better words for that.
+    is_first = not os.access(Path(folder, DATABASE_NAME), os.F_OK)
     return is_first and given.keys().isdisjoint({"reader_processes", "broker_url", "database"})
 
 
