@@ -13,6 +13,7 @@ from scrapy import Request
 
 from siteinsight.download.http1.client import as_plain
 from siteinsight.download.http1.framing import LONGEST_HEAD, BadResponse, ResponseParser
+from tests.harness import page
 from tests.harness.server import LoopbackServer
 
 OK = b"HTTP/1.1 200 OK\r\n"
@@ -153,3 +154,27 @@ def test_the_host_is_named_as_a_browser_names_it():
     plain = as_plain(Request("https://[::1]:443/a?b#c"))
     assert plain.origin == (True, "::1", 443)
     assert plain.message == b"GET /a?b HTTP/1.1\r\nHost: [::1]\r\n\r\n"
+
+
+class ForgetfulHandler(StreamRequestHandler):
+    """Answers one request, and hangs up on the next as if the connection had been idle too long."""
+
+    def handle(self):
+        paths = []
+        self.server.owner.append(paths)
+        while len(paths) < 2 and (head := b"".join(takewhile(bytes.strip, self.rfile))):
+            paths.append(head.split()[1].decode())
+            if len(paths) == 1:
+                body = page("/a", "/b", title=paths[0]).encode()
+                self.wfile.write(OK + b"Content-Length: %d\r\n\r\n" % len(body) + body)
+
+
+@pytest.mark.reads_inline
+def test_a_connection_is_used_again_and_its_loss_costs_no_retry(crawl):
+    server = LoopbackServer(ForgetfulHandler, connections := [])
+    try:
+        result = crawl(f"http://127.0.0.1:{server.server_address[1]}/", "-s", "RETRY_ENABLED=0")
+    finally:
+        server.stop()
+    assert (result.status, set(result.pages)) == (0, {"/", "/a", "/b"})
+    assert connections[0] == ["/robots.txt", "/"]

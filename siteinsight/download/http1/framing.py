@@ -14,6 +14,7 @@ _STATUS_LINE = re.compile(rb"[\r\n]*(HTTP/\d\.\d) +(\d{3})(?!\d)")
 _FOLD = re.compile(rb"\r?\n(?=[ \t])")
 # A line that is no field is skipped, as browsers do.
 _FIELD = re.compile(rb"\n([\w!#$%&'*+.^`|~-]++)[ \t]*+:([^\n]*+)")
+_LENGTH = re.compile(rb"(\d{1,20})(?:[ \t]*+,[ \t]*+\1)*+")
 _CHUNK_SIZE = re.compile(rb"([0-9a-fA-F]{1,16})[ \t]*(?:;.*)?\r?\n")
 _OF_THE_CONNECTION = (b"Keep-Alive", b"Proxy-Connection", b"Te", b"Trailers", b"Upgrade")
 
@@ -147,8 +148,6 @@ def _length(declared: list[bytes]) -> int | None:
     """RFC 9110 section 8.6: it may be repeated."""
     if not declared:
         return None
-    values = [value.strip() for value in b",".join(declared).split(b",")]
-    are_numbers = all(value.isdigit() and len(value) < 20 for value in values)
-    if not are_numbers or len(set(map(int, values))) > 1:
+    if not (length := _LENGTH.fullmatch(b",".join(declared))):
         raise BadResponse("its Content-Length is not one number")
-    return int(values[0])
+    return int(length[1])

@@ -147,6 +147,8 @@ def _connect_for_writing(path: Path) -> sqlite3.Connection:
     # WAL lets users query a running crawl; NORMAL survives a kill and a power cut uncorrupted.
     db.executescript(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32768;"
+        # A large crawl dirties its indexes all over, and each checkpoint waits for the disk.
+        "PRAGMA wal_autocheckpoint = 8000;"
         # For the analysis of a large crawl: its sorts, and its scratch tables.
         "PRAGMA threads = 2; PRAGMA temp.cache_size = -32768;"
     )

@@ -15,6 +15,7 @@ from siteinsight.words import count_words
 GOOGLEBOT_ALONE = 2
 _SMALLEST_PICTURE = 100
 _MAX_DETAIL = 500
+_JSON = json.JSONEncoder(ensure_ascii=False)
 _ITEM_COLUMNS = ("type", "title", "description", "canonical", "language")
 
 
@@ -40,7 +41,7 @@ def page_rows(reading: Reading, body_hash: str, last_modified: str | None) -> Pa
         **{name: _as_text(getattr(item, name)) for name in _ITEM_COLUMNS},
         **detail_columns(item.product, item.article),
         "confidence": float(item.confidence),
-        "evidence": json.dumps(item.evidence, ensure_ascii=False),
+        "evidence": _JSON.encode(item.evidence),
         "noindex": "noindex" in item.robots or "noindex" in reading.search_robots,
         "search_noindex": _search_noindex(reading),
         "search_nofollow": "nofollow" in reading.search_robots,

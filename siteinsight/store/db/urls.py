@@ -11,16 +11,19 @@ NO_CLICK_PATH = 1_000_000
 # `data:` and `javascript:` links can run to megabytes; their start is enough to record.
 MAX_RECORDED_URL = 8192
 _REMEMBERED_IDS = 100_000
+_REMEMBERED_OTHERS = 4096
 
 
 class UrlTable:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self.id_of_key = lru_cache(maxsize=_REMEMBERED_IDS)(self._find_or_add)
+        # Apart, or images that are each shown once would push out the pages that links lead to.
+        self._id_of_other = lru_cache(maxsize=_REMEMBERED_OTHERS)(self._find_or_add)
 
     def id_of(self, url: str) -> int:
         """Adds a row for a URL that is new."""
-        return self.id_of_key(url_key(url), without_fragment(url))
+        return self._id_of_other(url_key(url), without_fragment(url))
 
     def id_of_page(self, url: str) -> int:
         """Likewise, for a URL whose only fragment is a route that counts."""

@@ -25,6 +25,9 @@ _PACKING: dict[int, int] = {
     zstd.CompressionParameter.compression_level: 1,
     zstd.CompressionParameter.checksum_flag: True,
 }
+# Making one costs more than packing a small entry. A large one would keep other threads waiting.
+_SHARED_PACKER = zstd.ZstdCompressor(options=_PACKING)
+_SMALL = 128 * 1024
 
 
 def cache_key(*parts: object) -> bytes:
@@ -32,7 +35,8 @@ def cache_key(*parts: object) -> bytes:
 
 
 def pack_entry(key: bytes, value: bytes) -> bytes:
-    return key + zstd.compress(value, options=_PACKING)
+    packer = _SHARED_PACKER if len(value) < _SMALL else zstd.ZstdCompressor(options=_PACKING)
+    return key + packer.compress(value, zstd.ZstdCompressor.FLUSH_FRAME)
 
 
 def unpack_entry(entry: bytes) -> bytes | None:
