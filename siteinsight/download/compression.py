@@ -7,10 +7,11 @@ from functools import partial
 from io import SEEK_CUR, BytesIO
 
 import brotli
-from scrapy.http import Response, TextResponse
+from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 
 from siteinsight.download.failures import TOO_LARGE, Refused
+from siteinsight.download.headers import as_headers
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -40,13 +41,15 @@ def unpacked(response: Response, max_size: int, *, may_be_cut: bool = False) -> 
     may_be_cut |= "download_stopped" in response.flags or not 200 <= response.status < 300
     while codings and codings[-1] in _DECODERS:
         body = unpack(body, codings.pop(), max_size, may_be_cut=may_be_cut)
-    headers = response.headers.copy()
+    headers = as_headers({name: [*values] for name, values in dict.items(response.headers)})
     headers["Content-Encoding"] = codings
     if not codings:
         del headers["Content-Encoding"]
     kind = responsetypes.from_args(headers=headers, url=response.url, body=body)
-    guess_anew = {"encoding": None} if issubclass(kind, TextResponse) else {}
-    return response.replace(cls=kind, headers=headers, body=body, **guess_anew)
+    # Not `replace`, which would spend milliseconds on guessing the packed bytes' charset.
+    same = {name: getattr(response, name) for name in Response.attributes}
+    same.update(headers=headers, body=body)
+    return kind(**same)
 
 
 def unpack(body: bytes, coding: bytes, max_size: int, *, may_be_cut: bool = False) -> bytes:

@@ -1,6 +1,7 @@
 """Connections, which Twisted opens and encrypts, kept open between requests."""
 
 from contextlib import suppress
+from functools import lru_cache
 from ipaddress import ip_address
 from time import monotonic
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from siteinsight.download.http1.exchange import Exchange
 
 # After longer, a router on the way may have forgotten the connection without telling either end.
 _IDLE_SECONDS = 240
+_TLS_HOSTS_REMEMBERED = 16
 
 
 class Origin(NamedTuple):
@@ -82,7 +84,9 @@ class Connection(Protocol):
 
 class Connections:
     def __init__(self, tls_policy: Any, bind_address: Any, most_idle: int) -> None:
-        self._tls_policy, self._most_idle = tls_policy, most_idle
+        self._most_idle = most_idle
+        # Each one loads every trusted root at its first connection.
+        self._tls_for = lru_cache(maxsize=_TLS_HOSTS_REMEMBERED)(tls_policy.creatorForNetloc)
         self._bind_address = (bind_address, 0) if isinstance(bind_address, str) else bind_address
         # The one that has waited longest is first.
         self._idle: list[Connection] = []
@@ -108,8 +112,7 @@ class Connections:
         has_tls, hostname, port = origin
         endpoint: Any = HostnameEndpoint(reactor, hostname, port, seconds, self._bind_address)
         if has_tls:
-            tls = self._tls_policy.creatorForNetloc(hostname.encode(), port)
-            endpoint = wrapClientTLS(tls, endpoint)
+            endpoint = wrapClientTLS(self._tls_for(hostname.encode(), port), endpoint)
         connection = Connection(origin)
         try:
             await maybe_deferred_to_future(connectProtocol(endpoint, connection))  # type: ignore[no-untyped-call]
