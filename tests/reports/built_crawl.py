@@ -36,7 +36,8 @@ class BuiltCrawl:
         )
         if status:
             self.db.execute(
-                "INSERT INTO download VALUES (?, ?, NULL, 1, '', 1, 1000)", (self.id(path), status)
+                "INSERT INTO download VALUES (?, ?, NULL, 1, '', 1, 1000, 0)",
+                (self.id(path), status),
             )
 
     def page(self, path, depth, links=(), title=None, page_type="other", script_shell=False):
