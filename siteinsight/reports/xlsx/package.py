@@ -1,6 +1,6 @@
 """The zip file that a workbook is: its sheets, and the parts that bind them.
 
-Written here, as XlsxWriter took over five times as long, which was a quarter of a crawl's close.
+Written here, as XlsxWriter takes over three times as long, more than any other step of a close.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
