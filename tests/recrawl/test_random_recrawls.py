@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import signal
 import time
 
@@ -109,6 +110,14 @@ class RandomSite:
         return f"/i/{self.rng.randrange(IMAGES)}.png"
 
 
+def without_the_past(result):
+    """Only a crawl with a history knows what once stood at a broken link's address."""
+    found = everything(result)
+    for name in ("findings", "fixes", "reports"):
+        found[name] = re.sub(r'"|; probably meant \S+ \(.*?\)', "", str(found[name]))
+    return found
+
+
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_a_recrawl_after_random_edits_equals_a_fresh_crawl(serve, crawl, seed):
     rng = random.Random(seed)
@@ -124,7 +133,8 @@ def test_a_recrawl_after_random_edits_equals_a_fresh_crawl(serve, crawl, seed):
             options = rng.choice(OPTIONS)
         again = crawl(url, fresh=True, **options)
         assert "/" in unchanged(again)
-        assert everything(again) == everything(crawl(url, output_dir=f"fresh{week}", **options))
+        fresh = crawl(url, output_dir=f"fresh{week}", **options)
+        assert without_the_past(again) == without_the_past(fresh)
 
 
 def test_a_recrawl_survives_kills_and_leaves_history_untouched(serve, runner, crawl):

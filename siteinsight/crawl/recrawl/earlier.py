@@ -52,7 +52,6 @@ class EarlierCrawl:
         self._warc: BinaryIO | None = None
         with suppress(OSError):
             self._warc = held.enter_context((folder / WARC_FILE).open("rb", buffering=0))
-        self._db.execute("BEGIN")  # Or each query would lock the file anew.
 
     def entry(self, key: bytes) -> tuple[bytes, bytes] | None:
         """As it is packed, and its value."""
@@ -167,7 +166,8 @@ class EarlierCrawls:
     def answer(self, key: bytes, *, is_image: bool) -> Earlier | None:
         for crawl in self._crawls:
             if found := crawl.entry(key):
-                return Earlier(crawl, Answer.decode(found[1]), is_image=is_image)
+                with suppress(TypeError):  # A release with other fields wrote it.
+                    return Earlier(crawl, Answer.decode(found[1]), is_image=is_image)
         return None
 
     def close(self) -> None:
