@@ -119,6 +119,8 @@ def candidate_folders(root: Path) -> Iterator[Path]:
 
 def move_page(folder: Path, destination: Path) -> None:
     names = _our_files(folder)
+    if names and _moved_whole(folder, destination, names):
+        return
     for name in names:
         (destination / name).parent.mkdir(parents=True, exist_ok=True)
         with suppress(FileNotFoundError):
@@ -133,6 +135,26 @@ def remove_page(folder: Path) -> None:
         (folder / name).unlink(missing_ok=True)
     if names:
         _remove_if_empty(folder, names)
+
+
+def _moved_whole(folder: Path, destination: Path, names: list[str]) -> bool:
+    """In one step, if nothing in it is the user's."""
+    with suppress(OSError):
+        if not folder.is_symlink() and set(_entries(str(folder))) <= {*names, *_subfolders(names)}:
+            destination.parent.mkdir(parents=True, exist_ok=True)
+            folder.rename(destination)
+            with suppress(OSError):
+                folder.parent.rmdir()
+            return True
+    return False
+
+
+def _entries(folder: str, prefix: str = "") -> Iterator[str]:
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            yield prefix + entry.name
+            if entry.is_dir(follow_symlinks=False):
+                yield from _entries(entry.path, f"{prefix}{entry.name}/")
 
 
 def _remove_if_empty(folder: Path, names: Iterable[str]) -> None:
