@@ -2,6 +2,7 @@
 
 import json
 import socket
+import ssl
 import sys
 from itertools import takewhile
 from socketserver import StreamRequestHandler
@@ -58,7 +59,8 @@ async def result(handler, url, method, meta):
         r = await handler.download_request(Request(url, method=method, meta=meta))
     except Exception as error:
         return type(error).__name__
-    return repr((type(r), r.url, r.status, r.headers, r.body, r.flags, r.protocol, r.ip_address))
+    peer = r.protocol, r.ip_address, r.certificate and r.certificate.serialNumber()
+    return repr((type(r), r.url, r.status, r.headers, r.body, r.flags, peer))
 
 class Both(Spider):
     name = "both"
@@ -92,9 +94,12 @@ class CannedHandler(StreamRequestHandler):
         self.rfile.read()
 
 
-def test_it_sends_and_gives_what_scrapys_client_does(runner):
-    server = LoopbackServer(CannedHandler, requests := [])
-    urls = [f"http://127.0.0.1:{server.server_address[1]}/{name}" for name in ANSWERS]
+@pytest.mark.parametrize("scheme", ["http", pytest.param("https", marks=pytest.mark.slow)])
+def test_it_sends_and_gives_what_scrapys_client_does(runner, authority, scheme):
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    server = LoopbackServer(CannedHandler, requests := [], tls=tls if scheme == "https" else None)
+    urls = [f"{scheme}://127.0.0.1:{server.server_address[1]}/{name}" for name in ANSWERS]
     urls += [f"{urls[0]}?a=%7e&b#place"]
     try:
         result = runner.start([sys.executable, "-c", BOTH_CLIENTS, *urls]).wait()

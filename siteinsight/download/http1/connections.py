@@ -34,6 +34,7 @@ class Connection(Protocol):
         self.is_open = True
         self.last_used = monotonic()
         self._exchange: Exchange | None = None
+        self._loss: Failure | None = None
         # As arguments of a `Response`.
         self.peer: dict[str, Any] = {}
 
@@ -44,7 +45,7 @@ class Connection(Protocol):
             if self.is_open:
                 self.transport.write(message)
             else:
-                exchange.break_off(None)
+                exchange.break_off(self._loss and self._loss.value)
             await exchange.ended
         except BaseException:
             self.abort()
@@ -61,7 +62,8 @@ class Connection(Protocol):
 
     def abort(self) -> None:
         self.is_open = False
-        self.transport.abortConnection()
+        if self._loss is None:
+            self.transport.abortConnection()
 
     def connectionMade(self) -> None:
         with suppress(OSError):  # It may be gone already.
@@ -77,7 +79,7 @@ class Connection(Protocol):
         self._exchange.receive(data)
 
     def connectionLost(self, reason: Failure = connectionDone) -> None:
-        self.is_open = False
+        self.is_open, self._loss = False, reason
         if self._exchange and not self._exchange.ended.done():
             self._exchange.break_off(reason.value)
 
