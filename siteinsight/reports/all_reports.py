@@ -35,7 +35,7 @@ _TELL_OF_SUGGESTIONS = (SUGGESTIONS_FILE, "report.html", "report.txt", "report.x
 # Of the values, or of a warning about them.
 _TELL_OF_EXTRACTED = ("extracted.csv", "report.html", "report.txt", "report.xlsx")
 # From here on, the workbook takes longer than a process takes to start.
-_FEWEST_PAGES_FOR_WORKBOOK = 2_000
+_FEWEST_PAGES_FOR_WORKBOOK = 400
 
 
 def report_names(report_options: Mapping[str, Any]) -> list[str]:

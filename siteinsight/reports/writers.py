@@ -81,7 +81,7 @@ def _write_text(write: _TextWriter, db: sqlite3.Connection, path: Path) -> None:
 
 
 def _write_xlsx(db: sqlite3.Connection, path: Path) -> None:
-    from siteinsight.reports.xlsx import write_report_xlsx  # Late: only the close needs it.
+    from siteinsight.reports.xlsx import write_report_xlsx  # Late: XlsxWriter is slow to import.
 
     write_report_xlsx(db, path)
 

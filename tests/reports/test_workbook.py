@@ -10,13 +10,11 @@ from datetime import datetime
 import openpyxl
 import pytest
 from built_crawl import SITE, BuiltCrawl
-from openpyxl.utils import get_column_letter
 
 from siteinsight.audit import RULES
 from siteinsight.outcomes import Ending
 from siteinsight.reports.all_reports import write_reports
-from siteinsight.reports.xlsx import cells, write_report_xlsx
-from siteinsight.reports.xlsx.markup import column_letters
+from siteinsight.reports.xlsx import cells, sheet, write_report_xlsx
 from tests.harness import page
 from tests.harness.programs import require_program
 
@@ -134,20 +132,6 @@ def test_a_sites_text_stays_text_and_only_urls_are_links(shop):
         assert title.value is None or title.data_type == "s"
 
 
-def test_what_xml_or_a_link_cannot_hold_is_escaped(tmp_path):
-    path = '/a b?c="<&%41%>#d&"e'
-    with BuiltCrawl(tmp_path) as built:
-        built.page(path, 0, title=' "a" ]]> \uffff ')
-        url, title, *_ = workbook_of(built)["Pages"][2]
-    assert (url.value, title.value) == (SITE + path, ' "a" ]]> _xFFFF_ ')
-    assert url.hyperlink.target == f"{SITE}/a%20b?c=%22%3C&%41%25%3E"
-    assert url.hyperlink.location == "d&%22e"
-
-
-def test_columns_are_named_as_in_excel():
-    assert [column_letters(n) for n in range(800)] == [get_column_letter(n + 1) for n in range(800)]
-
-
 def test_redirects(shop):
     _, book = shop
     rows = by_path(book["Redirects"], "from")
@@ -178,10 +162,10 @@ def test_one_crawl_gives_the_same_bytes(shop, tmp_path):
 
 
 def test_a_full_disk_is_told_as_such_and_leaves_nothing(shop, tmp_path, monkeypatch):
-    def fail(*_, **__):
+    def fail(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(zipfile.ZipFile, "open", fail)
+    monkeypatch.setattr(zipfile.ZipFile, "write", fail)
     with pytest.raises(OSError, match="No space"):
         write_report_xlsx(shop[0].db, tmp_path / "report.xlsx")
     gc.collect()
@@ -203,8 +187,8 @@ def test_a_partial_crawl_says_so_everywhere(tmp_path):
 
 
 def test_what_is_past_excels_limits_is_told(tmp_path, monkeypatch):
-    monkeypatch.setattr("siteinsight.reports.xlsx.rows.MOST_ROWS", 100)
-    monkeypatch.setattr("siteinsight.reports.xlsx.rows.MOST_LINKS", 90)
+    monkeypatch.setattr(sheet, "MOST_ROWS", 100)
+    monkeypatch.setattr(sheet, "MOST_LINKS", 90)
     fits = "/" + "a" * (cells.LONGEST_LINK - len(SITE) - 1)
     with BuiltCrawl(tmp_path) as built:
         built.page("/", 0, [fits, f"{fits}a", "/" + "[" * 1000], "🙂" * 20_000)

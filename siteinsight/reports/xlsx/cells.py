@@ -1,4 +1,4 @@
-"""Values as Excel can hold them."""
+"""Values as Excel can hold them, and how each kind looks."""
 
 import re
 import textwrap
@@ -6,6 +6,10 @@ from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
+
+from xlsxwriter import Workbook
+
+from siteinsight.reports.xlsx.table import Kind
 
 LONGEST_CELL = 32_767
 LONGEST_LINK = 2_079
@@ -17,8 +21,47 @@ _MOST_LINES = 27  # Excel's tallest row.
 _DECIMAL = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
 # Excel has no earlier year, and takes 1900 for a leap year.
 _FIRST_DAY = date(1900, 3, 1)
-_DAY_ZERO = date(1899, 12, 30)
-_ESCAPED_IN_A_LINK = re.compile(r'[%" <>\[\]^`{}](?!(?<=%)[0-9A-Fa-f]{2})')
+# XlsxWriter escapes these in a link, which makes it longer.
+_ESCAPED_IN_A_LINK = re.compile(r'%(?![0-9A-Fa-f]{2})|[" <>\[\]^`{}]')
+
+# With this prefix, text stays text when someone edits the cell.
+_TEXT = {"quote_prefix": True, "indent": 1, "align": "left"}
+_NUMBER = {"align": "right"}
+_LOOKS: dict[Kind, dict[str, Any]] = {
+    Kind.TEXT: _TEXT,
+    Kind.PROSE: _TEXT | {"text_wrap": True},
+    Kind.VERDICT: _TEXT,
+    Kind.LINK: _TEXT | {"font_color": "#0B57D0", "underline": True},
+    Kind.COUNT: _NUMBER | {"num_format": "#,##0"},
+    Kind.CODE: _NUMBER | {"num_format": "0"},
+    Kind.SHARE: _NUMBER | {"num_format": "[<0.001]0.0000%;0.0%"},
+    Kind.RANK: _NUMBER | {"num_format": "0.0000%"},
+    Kind.PRICE: _NUMBER | {"num_format": "#,##0.00######"},
+    Kind.DATE: _NUMBER | {"num_format": "yyyy-mm-dd"},
+}
+_RED = {"font_color": "#9C1C12", "bg_color": "#FDE3E0"}
+_AMBER = {"font_color": "#7A4B00", "bg_color": "#FFF0CC"}
+_BLUE = {"font_color": "#1B4A85", "bg_color": "#E3EEFB"}
+_GREEN = {"font_color": "#1B5E2B", "bg_color": "#E2F3E5"}
+_COLOURS = {
+    **dict.fromkeys(("error", "found"), _RED),
+    **dict.fromkeys(("warning", "partial", "skipped", "cut"), _AMBER),
+    **dict.fromkeys(("notice", "note"), _BLUE),
+    **dict.fromkeys(("clean", "complete"), _GREEN),
+}
+_CELL = {"valign": "top", "bottom": 1, "bottom_color": "#D9DEE5"}
+_HEADER = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#1F3550", "valign": "vcenter"}
+
+
+class Formats:
+    def __init__(self, book: Workbook) -> None:
+        self.of_kind = {kind: book.add_format(_CELL | look) for kind, look in _LOOKS.items()}
+        self.of_verdict = {
+            word: book.add_format(_CELL | _TEXT | colours) for word, colours in _COLOURS.items()
+        }
+        self.header = book.add_format(_HEADER | _TEXT)
+        self.remark = book.add_format(_TEXT | {"italic": True})
+        self.font = book.add_format()
 
 
 def length(text: str) -> int:
@@ -40,8 +83,8 @@ def height(value: Any, width: int) -> int:
     return _POINTS_A_LINE * min(max(lines, 1), _MOST_LINES) + 4
 
 
-def as_link(url: str) -> str:
-    return _ESCAPED_IN_A_LINK.sub(lambda found: f"%{ord(found[0]):02X}", url)
+def link_length(url: str) -> int:
+    return length(url) + 2 * len(_ESCAPED_IN_A_LINK.findall(url))
 
 
 def as_price(text: str) -> float | None:
@@ -51,9 +94,9 @@ def as_price(text: str) -> float | None:
     return float(text) if is_exact else None
 
 
-def as_day(text: str) -> int | None:
-    """Excel's number for the day, in the site's own time zone."""
+def as_date(text: str) -> date | None:
+    """The day in the site's own time zone."""
     with suppress(ValueError):
         day = datetime.fromisoformat(text).date()
-        return (day - _DAY_ZERO).days if day >= _FIRST_DAY else None
+        return day if day >= _FIRST_DAY else None
     return None

@@ -1,16 +1,22 @@
-"""A table as a sheet: its rows, what it says of their limits, and its controls and layout."""
+"""Writing a table as a sheet, within Excel's limits."""
 
-from collections.abc import Iterator
-from functools import partial
+import re
+from collections import Counter
+from itertools import islice
 from math import ceil
-from typing import TextIO
+from typing import Any
+
+from xlsxwriter import Workbook
+from xlsxwriter.format import Format
 
 from siteinsight.phrases import counted
-from siteinsight.reports.xlsx import styles
-from siteinsight.reports.xlsx.cells import LONGEST_CELL, LONGEST_LINK, shortened
-from siteinsight.reports.xlsx.markup import NAMESPACES, column_letters, counted_list, escaped
-from siteinsight.reports.xlsx.rows import RowWriter
-from siteinsight.reports.xlsx.table import Table
+from siteinsight.plain_text import plain
+from siteinsight.reports.xlsx import cells
+from siteinsight.reports.xlsx.cells import CUT_MARK, LONGEST_CELL, LONGEST_LINK, Formats
+from siteinsight.reports.xlsx.table import Kind, Table
+
+MOST_ROWS = 1_048_576
+MOST_LINKS = 65_530
 
 _LONGEST_CAPTION = 80
 _LONGEST_PROMPT = 255
@@ -25,56 +31,102 @@ _CUTS = {
     "long cells": f"Cut at {LONGEST_CELL:,} characters, and marked so: {{cells}}; "
     "{whole_in} has the whole text.",
 }
-# In characters: Excel counts a cell's margins in its column's width.
-_MARGINS = 0.7109375
-_CHUNK = 2**18
+# Excel reads `_x000D_` as a character. XlsxWriter's own escape misses two that share a `_`.
+_INSIDE_AN_ESCAPE = re.compile(r"(?<=_)(?=x[0-9A-Fa-f]{4}_)")
 
 
 class Sheet:
-    """Its rows go to `scratch` as it is made. `cuts` then has a sentence for each limit met."""
+    """It is written as it is made. `cuts` then has a sentence for each limit that it met."""
 
-    def __init__(self, table: Table, scratch: TextIO, caption: str, *, is_partial: bool) -> None:
+    def __init__(
+        self, book: Workbook, formats: Formats, table: Table, caption: str, *, is_partial: bool
+    ) -> None:
         self.name = table.name
-        self._table, self._scratch = table, scratch
-        self._caption, self._is_partial = caption, is_partial
-        rows = RowWriter(table, scratch)
-        self._last_row = self._last_filled = rows.write_table()
-        self._links, self._cut = rows.links, rows.cut
+        self._sheet, self._formats, self._table = book.add_worksheet(table.name), formats, table
+        self._links = 0
+        self._cut: Counter[str] = Counter()
+        self._write_header()
+        last_row = self._write_rows()
         self.lacks_rows = bool(self._cut["rows"])
         self.cuts = [self._sentence(limit) for limit in _CUTS if self._cut[limit]]
-        self._warnings = [_PARTIAL] * is_partial + self.cuts
-        if self.lacks_rows or self._last_row == 1:
-            self._last_filled += 1
+        if self.lacks_rows or not last_row:
             remark = self._sentence("rows") if self.lacks_rows else table.if_empty
-            rows.write_remark(self._last_filled, remark)
-        self.size = scratch.tell()
-        self._last_column = column_letters(len(table.columns) - 1)
-        own, frozen = f"'{self.name}'!", column_letters(table.frozen_columns - 1)
-        self.filtered_range = f"{own}$A$1:${self._last_column}${self._last_row}"
-        self.ranges_on_every_page = f"{own}$A:${frozen},{own}$1:$1"
+            self._sheet.write_string(last_row + 1, 0, remark, formats.remark)
+        self._add_controls(last_row)
+        self._warn([_PARTIAL] * is_partial + self.cuts)
+        self._lay_out_for_paper(caption, is_partial)
 
-    def xml(self, *, is_shown: bool) -> Iterator[str]:
-        """Excel refuses these elements in any other order."""
-        tab = '<tabColor rgb="FFE8A317"/>' if self._warnings else ""
-        yield f'<worksheet {NAMESPACES}><sheetPr>{tab}<pageSetUpPr fitToPage="1"/></sheetPr>'
-        yield f'<dimension ref="A1:{self._last_column}{self._last_filled}"/>'
-        yield self._view(is_shown)
-        yield f'<sheetFormatPr defaultRowHeight="15"/><cols>{"".join(self._columns())}</cols>'
-        yield "<sheetData>"
-        self._scratch.seek(0)
-        yield from iter(partial(self._scratch.read, _CHUNK), "")
-        yield f'</sheetData><autoFilter ref="A1:{self._last_column}{self._last_row}"/>'
-        yield counted_list("dataValidations", [*self._drop_downs(), *self._prompt()])
-        if self._links:
-            yield f"<hyperlinks>{''.join(self._hyperlinks())}</hyperlinks>"
-        yield self._layout_on_paper()
-        # As a SKU is meant to be.
-        yield '<ignoredErrors><ignoredError sqref="A1:XFD1048576" numberStoredAsText="1"/>'
-        yield "</ignoredErrors></worksheet>"
+    def show_first(self) -> None:
+        self._sheet.activate()
 
-    def link_targets(self) -> Iterator[str]:
-        """In the order of their ids. A fragment is kept in the sheet."""
-        return (url.partition("#")[0] for _, url in self._links)
+    def _write_header(self) -> None:
+        self._sheet.set_row(0, 24)
+        for place, column in enumerate(self._table.columns):
+            self._sheet.set_column(place, place, column.width, self._formats.of_kind[column.kind])
+            self._sheet.write_string(0, place, column.name, self._formats.header)
+
+    def _write_rows(self) -> int:
+        """Give the number of the last. One row is kept free, to say what was left out."""
+        looks = [
+            (column.kind, self._formats.of_kind[column.kind]) for column in self._table.columns
+        ]
+        wrapped = {
+            place: column.width
+            for place, column in enumerate(self._table.columns)
+            if column.kind is Kind.PROSE
+        }
+        rows, row = iter(self._table.rows), 0
+        for row, values in enumerate(islice(rows, MOST_ROWS - 2), start=1):
+            if wrapped:
+                heights = (cells.height(values[place], width) for place, width in wrapped.items())
+                self._sheet.set_row(row, max(heights))
+            for place, (value, (kind, look)) in enumerate(zip(values, looks, strict=True)):
+                if value is not None and value != "":  # An empty cell has its column's look.
+                    self._write(row, place, value, kind, look)
+        self._cut["rows"] = sum(1 for _ in rows)
+        return row
+
+    def _write(self, row: int, place: int, value: Any, kind: Kind, look: Format) -> None:
+        if isinstance(value, int | float):
+            self._sheet.write_number(row, place, value, look)
+        elif isinstance(value, list):
+            self._write_text(row, place, "\n".join(map(plain, value)), look)
+        elif kind is Kind.PRICE and (price := cells.as_price(value)) is not None:
+            self._sheet.write_number(row, place, price, look)
+        elif kind is Kind.DATE and (day := cells.as_date(value)):
+            self._sheet.write_datetime(row, place, day, look)
+        else:
+            text = value if value.isprintable() else plain(value)
+            if kind is Kind.VERDICT:
+                look = self._formats.of_verdict.get(text, look)
+            elif kind is Kind.LINK and self._may_link(value):
+                self._sheet.write_url(row, place, value, look)
+                if "_x" not in text:
+                    return
+            elif kind in (Kind.LINK, Kind.PRICE, Kind.DATE):
+                look = self._formats.of_kind[Kind.TEXT]
+            self._write_text(row, place, text, look)
+
+    def _may_link(self, url: str) -> bool:
+        if not url.startswith(("http://", "https://")) or not url.isprintable():
+            return False
+        if cells.link_length(url) > LONGEST_LINK:
+            self._cut["long links"] += 1
+            return False
+        if self._links == MOST_LINKS:
+            self._cut["links"] += 1
+            return False
+        self._links += 1
+        return True
+
+    def _write_text(self, row: int, place: int, text: str, look: Format) -> None:
+        if cells.length(text) > LONGEST_CELL:
+            self._cut["long cells"] += 1
+            text = cells.shortened(text, LONGEST_CELL, CUT_MARK)
+        if "_x" in text and len(runs := _INSIDE_AN_ESCAPE.split(text)) > 1:
+            self._sheet.write_rich_string(row, place, self._formats.font, *runs, look)
+        else:
+            self._sheet.write_string(row, place, text, look)
 
     def _sentence(self, limit: str) -> str:
         count = self._cut[limit]
@@ -85,59 +137,39 @@ class Sheet:
             whole_in=self._table.whole_in,
         )
 
-    def _view(self, is_shown: bool) -> str:
-        frozen = self._table.frozen_columns
-        free = column_letters(frozen)
-        return (
-            f'<sheetViews><sheetView showGridLines="0" tabSelected="{is_shown:d}"'
-            f' workbookViewId="0"><pane xSplit="{frozen}" ySplit="1" topLeftCell="{free}2"'
-            ' activePane="bottomRight" state="frozen"/>'
-            f'<selection pane="topRight" activeCell="{free}1" sqref="{free}1"/>'
-            '<selection pane="bottomLeft" activeCell="A2" sqref="A2"/>'
-            '<selection pane="bottomRight"/></sheetView></sheetViews>'
-        )
+    def _add_controls(self, last_row: int) -> None:
+        sheet, columns = self._sheet, self._table.columns
+        sheet.freeze_panes(1, self._table.frozen_columns)
+        sheet.autofilter(0, 0, last_row, len(columns) - 1)
+        sheet.hide_gridlines(2)
+        sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})  # As a SKU is meant to be.
+        for place, column in enumerate(columns):
+            if column.choices and last_row:
+                # A team may have words of its own.
+                choice = {"validate": "list", "source": list(column.choices), "show_error": False}
+                sheet.data_validation(1, place, last_row, place, choice)
 
-    def _columns(self) -> Iterator[str]:
-        for number, column in enumerate(self._table.columns, 1):
-            yield (
-                f'<col min="{number}" max="{number}" width="{column.width + _MARGINS}"'
-                f' style="{styles.OF_KIND[column.kind]}" customWidth="1"/>'
-            )
+    def _warn(self, sentences: list[str]) -> None:
+        """In a prompt on the first cell, which is selected when the sheet is opened."""
+        if sentences:
+            prompt = {
+                "validate": "any",
+                "input_title": "See the sheet Checks",
+                "input_message": cells.shortened(" ".join(sentences), _LONGEST_PROMPT, "..."),
+            }
+            self._sheet.data_validation(0, 0, 0, 0, prompt)
+            self._sheet.set_tab_color("#E8A317")
 
-    def _drop_downs(self) -> Iterator[str]:
-        """They refuse nothing, as a team may have words of its own."""
-        for place, column in enumerate(self._table.columns):
-            if column.choices and self._last_row > 1:
-                at = column_letters(place)
-                yield (
-                    '<dataValidation type="list" allowBlank="1" showInputMessage="1"'
-                    f' sqref="{at}2:{at}{self._last_row}">'
-                    f'<formula1>"{escaped(",".join(column.choices))}"</formula1></dataValidation>'
-                )
-
-    def _prompt(self) -> Iterator[str]:
-        """On the first cell, which is selected when the sheet is opened."""
-        if self._warnings:
-            text = shortened(" ".join(self._warnings), _LONGEST_PROMPT, "...")
-            yield (
-                '<dataValidation allowBlank="1" showInputMessage="1" showErrorMessage="1"'
-                f' promptTitle="See the sheet Checks" prompt="{escaped(text)}" sqref="A1"/>'
-            )
-
-    def _hyperlinks(self) -> Iterator[str]:
-        for number, (cell, url) in enumerate(self._links, 1):
-            fragment = url.partition("#")[2]
-            location = fragment and f' location="{escaped(fragment)}"'
-            yield f'<hyperlink ref="{cell}" r:id="rId{number}"{location}/>'
-
-    def _layout_on_paper(self) -> str:
-        across = ceil(sum(column.width for column in self._table.columns) / _WIDEST_ON_PAPER)
+    def _lay_out_for_paper(self, caption: str, is_partial: bool) -> None:
+        sheet = self._sheet
+        sheet.set_landscape()
+        sheet.set_paper(_A4)
+        sheet.set_margins(left=0.4, right=0.4)
+        width = sum(column.width for column in self._table.columns)
+        sheet.fit_to_pages(ceil(width / _WIDEST_ON_PAPER), 0)
+        sheet.repeat_columns(0, self._table.frozen_columns - 1)
+        sheet.repeat_rows(0)
         # In a page's header, `&` starts a code.
-        caption = shortened(self._caption, _LONGEST_CAPTION, "...").replace("&", "&&")
-        header = f"&L{caption}&R{_PARTIAL if self._is_partial else ''}"
-        return (
-            '<pageMargins left="0.4" right="0.4" top="0.75" bottom="0.75" header="0.3"'
-            f' footer="0.3"/><pageSetup paperSize="{_A4}" fitToWidth="{across}" fitToHeight="0"'
-            f' orientation="landscape"/><headerFooter><oddHeader>{escaped(header)}</oddHeader>'
-            f"<oddFooter>{escaped('&L&A&RPage &P of &N')}</oddFooter></headerFooter>"
-        )
+        caption = cells.shortened(caption, _LONGEST_CAPTION, "...").replace("&", "&&")
+        sheet.set_header(f"&L{caption}&R{_PARTIAL if is_partial else ''}")
+        sheet.set_footer("&L&A&RPage &P of &N")
