@@ -201,3 +201,5 @@ def test_a_recrawl_moves_it_whole_into_history_and_compares(unpack, crawl_sample
     assert (json.loads(changes)["old"]["pages"], json.loads(changes)["removed"]) == (39, [])
     with siteinsight.open_crawl(archived) as crawl:
         assert len(crawl.pages()) == 39
+        assert crawl.query("SELECT DISTINCT unchanged FROM downloads") == [{"unchanged": None}]
+    assert result.query("SELECT DISTINCT unchanged FROM downloads") == [(0,)]

@@ -99,9 +99,9 @@ def test_another_reader_reads_the_kept_html_again(weekly, runner, tmp_path):
     copy = shutil.copytree(PROJECT_ROOT / "siteinsight", tmp_path / "next" / "siteinsight")
     with (copy / "reader" / "page.py").open("a") as code:
         code.write(
-            "\n_read = read_document\n"
+            "\n_as_before = read_document\n"
             "def read_document(*page, **how):\n"
-            "    reading = _read(*page, **how)\n"
+            "    reading = _as_before(*page, **how)\n"
             "    reading.item.title = 'By the next reader'\n"
             "    return reading\n"
         )

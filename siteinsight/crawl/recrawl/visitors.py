@@ -1,6 +1,7 @@
 """Who asks: another visitor may get another page under the same validators."""
 
 import hashlib
+from functools import lru_cache
 
 from scrapy import Request
 
@@ -29,18 +30,21 @@ class Visitors:
             *((cookie.name, cookie.value) for cookie in plan.cookies),
         ]
         self._digests = {ascii([]): ""}
+        self._digest = lru_cache(maxsize=64)(self._work_out)
 
     def digest(self, request: Request, answer_headers: Fields) -> str | None:
         """None if no other request can be known to get the same answer."""
-        varies = {
-            name.strip() for name in ",".join(answer_headers.get("Vary", ())).lower().split(",")
-        }
+        sent = tuple([(name, *values) for name, values in dict.items(request.headers)])
+        return self._digest(sent, ",".join(answer_headers.get("Vary", ())))
+
+    def _work_out(self, sent: tuple[tuple[bytes, ...], ...], vary: str) -> str | None:
+        varies = {name.strip() for name in vary.lower().split(",")}
         if "*" in varies:
             return None
         left_out = self._ignored | (_INCIDENTAL - varies)
         public: list[object] = []
         secret: list[object] = list(self._secrets)
-        for raw_name, values in sorted(request.headers.items()):
+        for raw_name, *values in sorted(sent):
             if (name := raw_name.decode("latin-1").lower()) in left_out:
                 continue
             is_public = name == "cookie" or (name not in self._given and may_be_kept(name))
