@@ -1,4 +1,4 @@
-"""What a crawl leaves for the next one: entries, appended to one file.
+"""What a crawl leaves for the next one: compressed entries, appended to one file.
 
 `crawl.db` has only their places, and so stays small. Each entry carries its key and a checksum,
 so a file that is cut short, damaged or another crawl's costs only the work that it would save.
@@ -8,7 +8,6 @@ import hashlib
 import os
 import sqlite3
 import sys
-import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -22,10 +21,6 @@ else:
 
 CACHE_FILE = ".siteinsight-cache"
 _KEY_BYTES = 16
-# For an answer's headers, setting zstd up costs more than all the rest.
-_WORTH_COMPRESSING = 1024
-# No zstd frame begins so.
-_PLAIN = b"\0"
 _PACKING: dict[int, int] = {
     zstd.CompressionParameter.compression_level: 1,
     zstd.CompressionParameter.checksum_flag: True,
@@ -46,16 +41,9 @@ def pack_entry(key: bytes, value: bytes) -> bytes:
 
 def unpack_entry(entry: bytes) -> bytes | None:
     """None if it is damaged."""
-    if entry.startswith(_PLAIN, _KEY_BYTES):
-        checksum, value = entry[_KEY_BYTES + 1 : _KEY_BYTES + 5], entry[_KEY_BYTES + 5 :]
-        return value if checksum == _checksum(value) else None
     with suppress(zstd.ZstdError):
         return zstd.decompress(memoryview(entry)[_KEY_BYTES:]) or None
     return None
-
-
-def _checksum(value: bytes) -> bytes:
-    return zlib.crc32(value).to_bytes(4)
 
 
 def find_entry(db: sqlite3.Connection, file: BinaryIO, key: bytes) -> bytes | None:
