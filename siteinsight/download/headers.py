@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 from urllib.parse import quote
 
 from scrapy.http import Headers, Response
@@ -49,8 +50,13 @@ def header(headers: Headers, name: str) -> str | None:
 
 
 def date_header(headers: Headers, name: str) -> datetime | None:
+    return _date(header(headers, name) or "")
+
+
+@lru_cache(maxsize=16)  # The answers of one second have one Date.
+def _date(text: str) -> datetime | None:
     try:
-        date = parsedate_to_datetime(header(headers, name) or "")
+        date = parsedate_to_datetime(text)
         return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         return None
