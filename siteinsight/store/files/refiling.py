@@ -6,7 +6,6 @@ Each step is committed before its files are touched, and all can be done again.
 import itertools
 import sqlite3
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -19,9 +18,6 @@ from siteinsight.store.files.page_folders import CONTENT_FILE
 
 # A page's text and its paragraphs.
 Text = tuple[Any, Any]
-
-# Replacing a file is mostly the system's work, which needs no GIL.
-_THREADS = 2
 
 
 class Refiler:
@@ -41,9 +37,8 @@ class Refiler:
         """`texts` has those that change, by page."""
         set_verdicts(self._db, verdicts)
         self._db.commit()
-        jobs = [(self._file_of(each.page_id), each, texts.get(each.page_id)) for each in verdicts]
-        with ThreadPoolExecutor(_THREADS) as threads:
-            list(threads.map(_revise_each, (jobs[first::_THREADS] for first in range(_THREADS))))
+        for verdict in verdicts:
+            _revise(self._file_of(verdict.page_id), verdict, texts.get(verdict.page_id))
 
     def _file_of(self, page_id: int) -> Path:
         query = "SELECT folder FROM page WHERE url_id = ?"
@@ -76,15 +71,14 @@ def _has_text(content: ContentFields) -> bool:
     return "text" in content and "paragraphs" in content
 
 
-def _revise_each(jobs: list[tuple[Path, Verdict, Text | None]]) -> None:
-    for path, verdict, text in jobs:
-        try:
-            revised = _revised(stored := path.read_bytes(), verdict, text)
-        except (FileNotFoundError, ValueError):
-            continue
-        if revised != stored:
-            with replacing(path) as draft:
-                draft.write_bytes(revised)
+def _revise(path: Path, verdict: Verdict, text: Text | None) -> None:
+    try:
+        revised = _revised(stored := path.read_bytes(), verdict, text)
+    except (FileNotFoundError, ValueError):
+        return
+    if revised != stored:
+        with replacing(path) as draft:
+            draft.write_bytes(revised)
 
 
 def _revised(stored: bytes, verdict: Verdict, text: Text | None) -> bytes:
