@@ -28,11 +28,6 @@ examples:
 
 Run the same command again to resume a crawl that was stopped.
 A [BOOL] flag needs no value, and --no-FLAG turns it off."""
-# Without `-s`, nothing can read Scrapy's download statistics or use its slots.
-_WITH_OUR_COMPONENTS_ALONE = {
-    "DOWNLOADER_STATS": False,
-    "DOWNLOADER": "siteinsight.download.downloader.SlotlessDownloader",
-}
 
 
 def run(parser: ArgumentParser, words: Sequence[str]) -> int:
@@ -81,8 +76,6 @@ def run_scrapy(options: dict[str, Any], settings: list[str]) -> int:
     sys.path.append(str(Path.cwd()))  # For the user's own components, as in a Scrapy project.
     project = Settings()
     project.setmodule("siteinsight.settings", priority="project")
-    if not settings:
-        project.setdict(_WITH_OUR_COMPONENTS_ALONE, priority="project")
     argv = ["scrapy", "crawl", "site", *(f"--set={setting}" for setting in settings)]
     for name, value in options.items():
         argv += ["-a", f"{name}={json.dumps(value) if isinstance(value, list) else value}"]
