@@ -12,10 +12,10 @@ import trafilatura
 from resiliparse.extract.html2text import extract_plain_text
 from w3lib.encoding import html_to_unicode
 
-from benchmarks import text_training
 from siteinsight import read_page
 from siteinsight.items import PAGE_TYPES, PageItem
 from siteinsight.reader.page import read_document
+from training import main_text as text_training
 from training.corpus import Page, read_corpus
 from training.page_types import validation
 from training.page_types.examples import example_of

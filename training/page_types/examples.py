@@ -5,6 +5,7 @@ from unittest import mock
 
 from siteinsight.items import PAGE_TYPES
 from siteinsight.reader import page as reader
+from siteinsight.reader.classifier import Classification
 from siteinsight.reader.classifier.signals import Observation, observe
 from training.corpus import Page
 
@@ -22,9 +23,9 @@ class Example(NamedTuple):
 def example_of(page: Page) -> Example:
     seen = []
 
-    def record(*arguments: Any) -> tuple[str, float, list[str]]:
+    def record(*arguments: Any) -> Classification:
         seen.append(observe(*arguments[:4]))
-        return "other", 0, []
+        return Classification("other", 0, [], [], {})
 
     # Standing in for the classifier shows exactly what it is given, and needs no weights yet.
     with mock.patch.object(reader, "classify", record):
