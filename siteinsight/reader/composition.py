@@ -5,6 +5,8 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from siteinsight.reader.elements import Elements
+
 _SHADOW_ROOTS = "template:is([shadowrootmode], [shadowroot])"
 _MAX_MOVES = 2_000
 _MAX_FALLBACK_NODES = 200
@@ -17,19 +19,22 @@ _ANNOTATIONS = (
 )
 
 
-def compose(tree: LexborHTMLParser) -> None:
-    # One pass is all that most pages need.
-    tags = {node.tag for node in tree.css("template, ruby, math")}
+def compose(tree: LexborHTMLParser) -> Elements:
+    """Change the tree in place, and give its elements as they then are."""
+    elements = Elements(tree.root)
+    tags = {tag for tag in ("template", "ruby", "math") if elements.count(tag)}
+    if not tags:
+        return elements
     if "template" in tags and tree.body:
         _place_streamed_parts(tree.body)
         _attach_shadow_roots(tree.body)
-    if tags:
-        for node in tree.css(_ANNOTATIONS):
-            node.decompose(recursive=False)
+    for node in tree.css(_ANNOTATIONS):
+        node.decompose(recursive=False)
     if "math" in tags:
         # MediaWiki hides a formula and shows a picture of it.
         for node in tree.css(".mwe-math-mathml-a11y[style]"):
             del node.attrs["style"]
+    return Elements(tree.root)
 
 
 def _place_streamed_parts(body: LexborNode) -> None:

@@ -10,7 +10,6 @@ from w3lib.encoding import html_to_unicode
 from siteinsight import urls
 from siteinsight.reader.complexity import PageTooComplex, check_complexity
 from siteinsight.reader.composition import compose
-from siteinsight.reader.elements import Elements
 from siteinsight.reader.text import clean_text
 
 # Of what relative references take over from the base address, all together.
@@ -33,8 +32,7 @@ class Document:
         source = self._html.encode(errors="ignore")
         check_complexity(source)
         self.tree = _parse(source, scripting=False)
-        compose(self.tree)
-        self.elements = Elements(self.tree.root)
+        self.elements = compose(self.tree)
         # An ordered set of the references that `resolve` could not parse.
         self.invalid_urls: dict[str, None] = {}
         self._resolved: dict[str, str | None] = {}

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from selectolax.lexbor import LexborNode
-
 from siteinsight.items import Heading
 from siteinsight.reader.complexity import PageTooComplex
 from siteinsight.reader.document import Document
@@ -18,15 +16,9 @@ _MAX_LINES = 200_000
 
 @dataclass
 class MainContent:
-    """The counts cover all of `root` but its furniture; `text` may be a smaller part of it."""
-
     text: str | None = None
     paragraphs: list[str] = field(default_factory=list)
     headings: list[Heading] = field(default_factory=list)
-    image_count: int = 0
-    link_count: int = 0
-    link_characters: int = 0
-    root: LexborNode | None = None
     layout: Layout | None = None
     # For each of the layout's lines, whether it is in `text`.
     kept: list[bool] = field(default_factory=list)
@@ -51,10 +43,6 @@ def read_main_content(document: Document) -> MainContent:
             {"level": int(box.tag[1]), "text": _text(layout, box)}
             for box in _innermost(layout, HEADING_TAGS)
         ],
-        image_count=layout.main_images,
-        link_count=layout.main_links,
-        link_characters=layout.main_link_characters,
-        root=layout.main,
         layout=layout,
         kept=kept,
     )

@@ -79,7 +79,6 @@ class Layout:
         self.lines: list[Line] = []
         self.main = _main_element(body)
         self.main_lines = range(0)
-        self.main_links = self.main_link_characters = self.main_images = 0
         # Each link that was read: its node, the line that it begins in, and the box around it.
         self.links: list[tuple[int, int, Box]] = []
         # Each element that is plainly furniture, and the box that it would have been.
@@ -147,7 +146,6 @@ class Layout:
         self._open_links += 1
         self._links += 1
         self.links.append((node_id, len(self.lines), self.boxes[self._box]))
-        self.main_links += self._in_main
         return self._close_link
 
     def _close_link(self) -> None:
@@ -161,7 +159,6 @@ class Layout:
         """Take note of a picture, a break or a `<noscript>`, and tell if that is all there is."""
         if tag == "img":
             self._images += 1
-            self.main_images += self._in_main
         elif tag in _BREAKS:
             self._end_line()
         elif len(node.text()) <= _MAX_NOTICE_CHARACTERS:
@@ -221,7 +218,6 @@ class Layout:
             line = Line(text, self._box, linked, self._links, self._images, self._opening)
             self.lines.append(line)
             self._links = self._images = 0
-            self.main_link_characters += linked * self._in_main
         self._pieces.clear()
         self._link_characters = 0
 
