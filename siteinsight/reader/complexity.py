@@ -17,6 +17,7 @@ from siteinsight.reader.worst_case import (
     CHARACTERS_AN_ELEMENT,
     FORMATTING,
     MERGED,
+    NESTED_IF_FOREIGN,
     NEVER_NESTED,
     worst_case,
 )
@@ -132,6 +133,8 @@ class _OpenElements:
             if (positions["svg"] or positions["math"]) and self._stays_foreign(name):
                 if attributes[-1:] == "/":
                     continue
+            elif name in NESTED_IF_FOREIGN:
+                continue
             elif name in _RAW_TEXT:
                 if (offset := html.find(f"</{name}", offset)) < 0:
                     break

@@ -16,10 +16,9 @@ Places = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
 FORMATTING = tag_names("b big code em font i nobr s small strike strong tt u")
-NEVER_NESTED = tag_names(
-    "area base basefont body br col embed frame head hr html img input link meta param source"
-    " track wbr"
-)
+NEVER_NESTED = tag_names("body br embed head hr img meta")
+# In SVG and MathML these stay open, as any unknown element does.
+NESTED_IF_FOREIGN = tag_names("area base basefont col frame html input link param source track wbr")
 # A second such tag adds its attributes to the first.
 MERGED = tag_names("html body")
 # A copy of an element takes its attributes with it; so many characters weigh as a bare element.
@@ -59,10 +58,12 @@ def worst_case(html: bytes) -> WorstCase:
     lengths = (stops[stop_of] - starts[:-1]) * is_tag
     is_plain = is_tag & (stops[stop_of] < starts[1:]) & (names >> 8 * (_NAME_BYTES - 1) == 0)
 
-    opens = is_tag & ~is_end & ~_is_among(names, NEVER_NESTED)
+    # Taken to stay open to the end, but left out of the pairing, which they would spoil.
+    may_open = _is_among(names, NESTED_IF_FOREIGN)
+    opens = is_tag & ~is_end & ~may_open & ~_is_among(names, NEVER_NESTED)
     openers = np.flatnonzero(opens)
     closers = _closers(names, opens, is_end, is_plain)[openers]
-    depths = np.cumsum(opens - np.bincount(closers, minlength=len(names) + 1)[:-1])
+    depths = np.cumsum((opens | may_open) - np.bincount(closers, minlength=len(names) + 1)[:-1])
     weights = 1 + lengths[openers] // CHARACTERS_AN_ELEMENT
     copies = (weights * (closers - openers))[_is_among(names[openers], FORMATTING)]
 

@@ -38,6 +38,8 @@ COSTLY = {
     "end tags of another long name": "<custom-one></custom-two>" * 20_000,
     "end tags in scripts": "<div><script></div></script>" * 20_000,
     "links in SVG": "<svg>" + "<a href=x>x" * 20_000,
+    "void elements in SVG": "<svg>" + "<input>" * 20_000,
+    "void elements in MathML": "<math>" + "<link>" * 20_000,
     "links around a long text": "<a href=x><object>" * 900 + "x" * 1_000_000,
     "nesting in an SVG style": "<svg><style>" + "<g>" * 20_000,
     "nesting after a quoted comment": "<p x='><!--'>" + "<div>" * 20_000,
@@ -46,6 +48,8 @@ COSTLY = {
 HARMLESS = {
     "unclosed links": "<a href=x>x" * 6_000,
     "unclosed links after an unclosed SVG": "<svg><p>" + "<a href=x>x" * 6_000,
+    "void elements": "<svg></svg>" + "<input>" * 6_000,
+    "void elements after an unclosed SVG": "<svg><p>" + "<input>" * 6_000,
     "a long attribute": f"<svg><path d='{numbered(' L{0} {0}', 50_000)}'/></svg>",
     "markup in an attribute": f"<p data-template='{'<div a b>' * 20_000}'>",
     "markup in a script": f"<script>'{'<div a b>' * 20_000}'</script>",
@@ -66,6 +70,7 @@ def test_harmless_markup_is_read(name):
 PIECES = [
     *("<div>", "</div>", "<DIV >", "<span>", "</span>", "<span></span>", "<div>x</div>", "<div/>"),
     *("<!--", "-->", "<xmp>", "</xmp>", "<div a='", '<div a = "', "'", '"', ">", "<", "</", " b c"),
+    *("<svg>", "</svg>", "<wbr>"),
 ]
 
 
