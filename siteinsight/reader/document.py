@@ -19,6 +19,7 @@ _BODY_TAG = re.compile(
     r"<(?:!--.*?(?:-->|\Z)|(script|style|noscript|template)\b.*?(?:</\1|\Z)|(?P<body>body[\s>]))",
     re.IGNORECASE | re.DOTALL,
 )
+_TOKEN = re.compile(r"[^ \t\n\f\r]+")
 
 
 class Document:
@@ -121,3 +122,8 @@ def _parse(html: str | bytes, *, scripting: bool) -> LexborHTMLParser:
 
 def attribute(node: LexborNode, name: str) -> str:
     return node.attributes.get(name) or ""
+
+
+def relations_of(link: LexborNode) -> list[str]:
+    """`str.split` would also part them at a no-break space, which browsers do not."""
+    return _TOKEN.findall((link.attrs.get("rel") or "").lower())

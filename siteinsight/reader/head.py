@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from siteinsight.items import Flaw
 from siteinsight.reader.directives import ignored_canonical
-from siteinsight.reader.document import Document, attribute
+from siteinsight.reader.document import Document, attribute, relations_of
 from siteinsight.reader.elements import Elements
 
 _MAX_ALTERNATES = 1_000
@@ -72,7 +72,7 @@ def _name_of(node: LexborNode) -> str | None:
     if node.tag == "meta":
         is_description = (node.attrs.get("name") or "").lower() == "description"
         return _DESCRIPTION if is_description and attribute(node, "content").strip() else None
-    relations = (node.attrs.get("rel") or "").lower().split()
+    relations = relations_of(node)
     is_translation = "alternate" in relations and "hreflang" in node.attrs
     if not (is_translation or "canonical" in relations) or not _href(node):
         return None

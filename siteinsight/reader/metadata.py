@@ -3,7 +3,7 @@
 from selectolax.lexbor import LexborNode
 
 from siteinsight.reader.directives import directives_in
-from siteinsight.reader.document import Document, attribute
+from siteinsight.reader.document import Document, attribute, relations_of
 from siteinsight.reader.refresh import prompt_target
 from siteinsight.reader.text import clean_text, text_of
 from siteinsight.urls import url_key
@@ -18,9 +18,9 @@ def read_title(document: Document) -> str | None:
 
 
 def read_canonical(document: Document) -> str | None:
-    for link in (node.attrs for node in document.elements.tagged("link")):
-        if "canonical" in (link.get("rel") or "").lower().split() and "href" in link:
-            href = (link.get("href") or "").strip()
+    for link in document.elements.tagged("link"):
+        if "canonical" in relations_of(link) and "href" in link.attrs:
+            href = attribute(link, "href").strip()
             return document.resolve(href) if href else None
     return None
 

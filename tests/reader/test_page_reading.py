@@ -65,6 +65,15 @@ def test_links():
     assert read("<frameset><frame src=f></frameset>").item.links[0]["url"] == DIR + "f"
 
 
+@pytest.mark.parametrize(
+    ("rel", "expected"), [("x\tCANONICAL", [DIR + "c"]), ("canonical\xa0", []), ("canonicals", [])]
+)
+def test_only_ascii_spaces_part_a_links_relations(rel, expected):
+    reading = read(f"<link rel='{rel}' href=c>")
+    assert reading.canonicals == expected
+    assert reading.item.canonical == next(iter(expected), None)
+
+
 def test_metadata_and_assets():
     item = read(
         "<html lang=de><meta name=ROBOTS content=None><meta name=siteinsight content=noarchive>"
