@@ -1,6 +1,6 @@
 """Every link on a page, in page order."""
 
-from functools import lru_cache
+import re
 from itertools import islice
 from typing import NamedTuple
 
@@ -24,7 +24,8 @@ _REGIONS = (
     " [class]:is(.footer, .site-footer))"
 )
 _MAX_REGIONS = 40
-_SCRIPT_HOOKS = ("data-", "on", "aria-controls", "aria-expanded", "role")
+# In attributes' names, with a space before each.
+_SCRIPT_HOOK = re.compile(" (?:data-|on|aria-controls|aria-expanded|role)")
 
 
 class PageLinks(NamedTuple):
@@ -69,7 +70,7 @@ def read_links(document: Document) -> PageLinks:
                 regions[len(links)] = region
             if is_frame:
                 frames.append(len(links))
-            if "#" in reference and _has_script_hook(*attributes):
+            if "#" in reference and _SCRIPT_HOOK.search(" " + " ".join(attributes)):
                 scripted.append(len(links))
             if not text:
                 textless.append((node, url))
@@ -89,11 +90,6 @@ def read_anchors(document: Document) -> list[str]:
     names = [node.id for node in document.tree.css("[id]")]
     names += [node.attrs.get("name") for node in document.tree.css("a[name]")]
     return [name for name in dict.fromkeys(names) if name and "\n" not in name]
-
-
-@lru_cache(maxsize=256)
-def _has_script_hook(*attributes: str) -> bool:
-    return any(name.startswith(_SCRIPT_HOOKS) for name in attributes)
 
 
 def _regions_of_links(document: Document) -> dict[int, str]:
