@@ -33,6 +33,14 @@ def test_it_does_what_parsing_the_whole_would(content, changes, name, laid_out):
     assert fields.updated(changes) == content_json(content | changes)
 
 
+@pytest.mark.parametrize("edited", [b"[\n    1]", b"[1\n  ]", b"\n    [1]", b'[1], "mine": 2'])
+def test_a_field_that_was_edited_by_hand_costs_no_other(edited):
+    stored = b'{\n  "evidence": %b,\n  "links": [\n    3\n  ]\n}\n' % edited
+    fields = ContentFields(stored)
+    assert fields.get("evidence") == [1]
+    assert json.loads(fields.updated({"evidence": []})) == json.loads(stored) | {"evidence": []}
+
+
 @pytest.mark.parametrize(
     "stored", [b"", b"[]", b'{\n  "text": "cut', b'{\n  "text": [\n}\n', b'{\n  "text": \xff\n}\n']
 )
