@@ -30,6 +30,17 @@ def unchanged(db: sqlite3.Connection) -> tuple[int, int]:
 
 
 def bytes_received(db: sqlite3.Connection) -> int:
+    return _size_of(db, "not_modified IS NOT 1")
+
+
+def spared(db: sqlite3.Connection) -> tuple[int, int]:
+    """How many answers were 304s, and the bytes that a full crawl would have taken of them."""
+    (answers,) = db.execute("SELECT count(*) FROM download WHERE not_modified").fetchone()
+    return answers, _size_of(db, "not_modified AND downloaded")
+
+
+def _size_of(db: sqlite3.Connection, which: str) -> int:
     # A size may be only what a server declared, and `sum` would overflow.
-    (size,) = db.execute("SELECT CAST(total(size) AS INTEGER) FROM download").fetchone()
+    query = f"SELECT CAST(total(size) AS INTEGER) FROM download WHERE {which}"
+    (size,) = db.execute(query).fetchone()
     return int(size)

@@ -9,6 +9,7 @@ from scrapy.http import Response
 
 from siteinsight.crawl.kept_headers import public_headers
 from siteinsight.crawl.recrawl.answer_log import AnswerLog
+from siteinsight.crawl.recrawl.downloads import was_not_modified
 from siteinsight.crawl.storage import Storage
 from siteinsight.download.failures import Abandoned, verdict_of_error
 from siteinsight.download.fetcher import Fetcher
@@ -63,6 +64,7 @@ class RecordingFetcher(Fetcher):
                 size,
                 downloaded=is_whole and 200 <= response.status < 300,
                 unchanged=same is not None,
+                not_modified=was_not_modified(request),
             )
             if not self._storage.output.facts.is_of_folder:  # Its headers are made up.
                 headers = public_headers(served, self._sent_headers)

@@ -29,6 +29,7 @@ from siteinsight.reports.wording import (
     rest,
     tally,
     what_is_unchanged,
+    what_was_spared,
 )
 from siteinsight.store.db.facts import CrawlFacts, notes
 
@@ -97,6 +98,8 @@ def _overview(db: sqlite3.Connection) -> Iterator[str]:
     if same := what_is_unchanged(db):
         yield f"Unchanged:    {same}"
     yield f"Downloaded:   {byte_size(totals.bytes_received(db))}"
+    if spared := what_was_spared(db):
+        yield f"Spared:       {spared}"
     yield f"Broken URLs:  {count_faults(db, BROKEN):,}"
 
 

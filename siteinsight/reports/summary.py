@@ -10,7 +10,7 @@ from siteinsight.phrases import counted
 from siteinsight.plain_text import plain
 from siteinsight.reports.advice import why_so_little
 from siteinsight.reports.fixes import first_fixes
-from siteinsight.reports.wording import duration, how_it_ended, what_is_unchanged
+from siteinsight.reports.wording import duration, how_it_ended, what_is_unchanged, what_was_spared
 from siteinsight.store.db.facts import CrawlFacts
 
 
@@ -19,7 +19,8 @@ def summary_lines(db: sqlite3.Connection) -> list[str]:
     facts = CrawlFacts.load(db)
     lines = [*first_fixes(db), f"{_stored(db, facts)} {_faults(db)}"]
     if same := what_is_unchanged(db):
-        lines.append(f"Unchanged since the last crawl: {same}.")
+        spared = what_was_spared(db) or "no download, as no answer was a 304"
+        lines.append(f"Unchanged since the last crawl: {same}. Spared {spared}.")
     lines.insert(len(lines) if is_complete(db) else 0, how_it_ended(db))
     lines += why_so_little(db, facts)
     return [plain(line) for line in lines]

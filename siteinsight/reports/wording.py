@@ -95,3 +95,8 @@ def _limit(name: str, facts: CrawlFacts) -> str:
 def what_is_unchanged(db: sqlite3.Connection) -> str | None:
     pages, images = totals.unchanged(db)
     return f"{counted(pages, 'page')} and {counted(images, 'image')}" if pages or images else None
+
+
+def what_was_spared(db: sqlite3.Connection) -> str | None:
+    answers, size = totals.spared(db)
+    return f"{byte_size(size)}, by {counted(answers, 'answer')} of 304" if answers else None

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 
+from siteinsight.reports.wording import byte_size
 from tests.harness import PROJECT_ROOT, Reply, page, png, redirect
 from tests.harness.faults import failing
 from tests.harness.validating_site import everything, files_in, kept_pages, small_shop, unchanged
@@ -42,6 +43,16 @@ def test_what_has_not_changed_is_neither_fetched_nor_read(weekly, validators):
     assert copy.samefile(history_of(again)[0] / "raw" / copy.name)
     assert "Unchanged since the last crawl: 3 pages and 2 images." in again.log
     assert "Unchanged:    3 pages and 2 images" in again.text("report.txt")
+    # Of the font only the size is ever taken, so a 304 spares none of it.
+    sizes = dict(
+        again.query("SELECT not_modified, sum(size * downloaded) FROM downloads GROUP BY 1")
+    )
+    (received,) = again.query("SELECT sum(size) FROM downloads WHERE http_code = 404")[0]
+    spared = f"{byte_size(sizes[1])}, by {len(ALL)} answers of 304"
+    assert f"Downloaded:   {byte_size(received)}\n  Spared:       {spared}" in again.text(
+        "report.txt"
+    )
+    assert f"Spared {spared}." in again.log
 
 
 def test_without_validators_the_same_body_is_not_read_again(weekly):
@@ -51,6 +62,8 @@ def test_without_validators_the_same_body_is_not_read_again(weekly):
 
     assert weekly.in_full == ALL
     assert unchanged(again) == [path for path in ALL if path != "/a.woff2"]  # Never received.
+    assert "Spared no download" in again.log
+    assert "Spared" not in again.text("report.txt")
     assert mug_picture(again).stat().st_ino == inode
 
 

@@ -36,7 +36,7 @@ class BuiltCrawl:
         )
         if status:
             self.db.execute(
-                "INSERT INTO download VALUES (?, ?, NULL, 1, '', 1, 1000, 0)",
+                "INSERT INTO download VALUES (?, ?, NULL, 1, '', 1, 1000, 0, 0)",
                 (self.id(path), status),
             )
 

@@ -52,6 +52,12 @@ def needs_body(request: Request, content_type: str | None) -> bool:
     return not meta.get(SIZE_IS_ENOUGH) and may_be_html(content_type)
 
 
+def was_not_modified(request: Request) -> bool:
+    """Whether the server's answer was a 304."""
+    download: Download | None = request.meta.get(DOWNLOAD)
+    return download is not None and download.is_revived
+
+
 def body_hash_of(response: Response) -> str:
     download: Download | None = response.meta.get(DOWNLOAD)
     return (download and download.body_hash) or hash_of(response.body)

@@ -65,9 +65,10 @@ class Records:
         *,
         downloaded: bool = False,
         unchanged: bool = False,
+        not_modified: bool = False,
     ) -> None:
         self._db.execute(
-            "REPLACE INTO download VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            "REPLACE INTO download VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 url_id,
                 http_code,
@@ -77,6 +78,7 @@ class Records:
                 downloaded,
                 size,
                 unchanged,
+                not_modified,
             ),
         )
 

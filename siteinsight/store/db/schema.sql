@@ -59,7 +59,8 @@ CREATE TABLE download (
     downloaded_at TEXT NOT NULL,
     downloaded INTEGER NOT NULL,         -- 1 if the answer was 2xx and its whole body was received
     size INTEGER,                        -- bytes of the body
-    unchanged INTEGER                    -- 1 if that is the last crawl's; NULL before format 9
+    unchanged INTEGER,                   -- 1 if that is the last crawl's; NULL before format 9
+    not_modified INTEGER                 -- 1 if a 304 said so, and no body came; NULL likewise
 );
 
 -- Where a page's records are in `pages.warc.gz`. A row can outlast its page, so join on `page`.

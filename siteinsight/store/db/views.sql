@@ -37,7 +37,7 @@ WHERE f.outcome IN ('page', 'file');
 
 CREATE VIEW downloads AS
 SELECT u.url, d.http_code, d.content_type, d.response_time, d.downloaded_at, d.downloaded, d.size,
-       d.unchanged
+       d.unchanged, d.not_modified
 FROM download d JOIN url u ON u.id = d.url_id;
 
 CREATE VIEW assets AS

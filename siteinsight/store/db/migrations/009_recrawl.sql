@@ -1,4 +1,5 @@
 ALTER TABLE download ADD COLUMN unchanged INTEGER;
+ALTER TABLE download ADD COLUMN not_modified INTEGER;
 
 -- Where each entry is in the file that the next crawl draws on: see `cache_file`.
 CREATE TABLE cache_entry (
