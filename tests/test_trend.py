@@ -63,8 +63,8 @@ def test_a_fault_that_was_fixed_and_came_back_is_new(serve, crawl):
     ("options", "reply", "remark"),
     [
         ({"max_pages": 1}, None, "partial"),
-        ({"disable_rules": "broken_link"}, None, "scope, rules or thresholds changed"),
-        ({"ignore": '{"broken_link": ["dead"]}'}, None, "scope, rules or thresholds changed"),
+        ({"disable_rules": "broken_link"}, None, "rules or thresholds changed"),
+        ({"ignore": '{"broken_link": ["dead"]}'}, None, "rules or thresholds changed"),
         ({}, Reply(status=403), ""),
     ],
 )
@@ -78,6 +78,16 @@ def test_a_crawl_that_did_not_look_ends_no_fault(serve, crawl, options, reply, r
     assert age_of(result, "broken_link") == 1
     second_row = result.text("report.txt").split("Trend over 3 crawls")[1].splitlines()[3]
     assert second_row[62:].strip() == remark
+
+
+@pytest.mark.parametrize("options", [{"exclude": "/a$"}, {"download_images": False}])
+def test_a_crawl_that_fetched_less_is_marked_and_ends_no_fault(serve, crawl, options):
+    site = serve(site_routes() | {"/a": page("/", title="A", images=["/lost.png"])})
+    for these in ({}, options, {}):
+        result = crawl(site.url(), **these)
+    assert result.query("SELECT errors FROM trend") == [(1,), (0,), (1,)]
+    assert result.text("report.txt").count("scope or options changed") == 2
+    assert age_of(result, "broken_image") == 1
 
 
 def test_a_group_keeps_its_age_when_its_first_page_leaves(serve, crawl):

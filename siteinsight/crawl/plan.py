@@ -40,6 +40,12 @@ _LIMITS = (
     *("max_requests", "max_time", "idle_timeout", "stop_when"),
 )
 _SCRAPY_LIMITS = ("CLOSESPIDER_ITEMCOUNT", "CLOSESPIDER_PAGECOUNT")
+# A crawl may be resumed with others of these, but its figures do not compare in the trend.
+_DEPARTURES = {
+    *("sitemaps", "check_external", "download_images", "offsite_images", "action_links"),
+    *("max_size", "max_url_length", "max_repeats", "max_calendar_pages", "max_filter_pages"),
+    *("page_types", "type_overrides"),
+}
 _REPORT_OPTIONS = {"sql_reports", "graphml", "extract"}
 
 
@@ -88,6 +94,7 @@ def plan_crawl(crawler: Crawler, options: Options) -> Plan:
         },
         limits={name: getattr(options, name) for name in _LIMITS}
         | {name: settings.getfloat(name) or None for name in _SCRAPY_LIMITS},
+        departures=options.model_dump(mode="json", include=_DEPARTURES, exclude_defaults=True),
         sites=sorted({site_of(key) for key in keys}),
         report_options=options.model_dump(mode="json", include=_REPORT_OPTIONS)
         | options.to_store(),

@@ -32,15 +32,19 @@ def trend_section(db: sqlite3.Connection) -> Iterator[str]:
 
 def trend_rows(points: Sequence[Point]) -> list[Row]:
     """The first crawl and the latest ones."""
-    rows, method = [], None
+    rows = []
+    scope, rules = points[0].scope, None
     for point in [points[0], *points[1:][1 - _MOST_ROWS :]]:
         remarks = [] if point.complete else ["partial"]
+        if point.scope != scope:
+            remarks.append("scope or options changed")
+        scope = point.scope
         if point.errors is None:
             remarks.append("not audited")
         else:
-            if method not in (None, point.method):
-                remarks.append("scope, rules or thresholds changed")
-            method = point.method
+            if rules not in (None, point.rules):
+                remarks.append("rules or thresholds changed")
+            rules = point.rules
         figures = [figure_text(getattr(point, name)) for name in FIGURES]
         rows.append(Row(_minute(point.started_at), figures, "; ".join(remarks)))
     return rows

@@ -14,6 +14,11 @@ from siteinsight.outcomes import Outcome
 from siteinsight.urls import split_at_anchor
 
 _FIRST_FOUND = "SELECT crawl FROM earlier_fault WHERE rule = ? AND url = ?"
+_ABSENT = """
+SELECT rule, url, scope = (SELECT scope FROM trend_point WHERE crawl = ?)
+FROM earlier_fault e JOIN trend_point USING (crawl)
+WHERE NOT EXISTS (SELECT 1 FROM temp.fault f WHERE f.rule = e.rule AND f.url = e.url)
+"""
 _OWN_FINDINGS = f"""
 SELECT {", ".join(f"f.{name}" for name in Finding._fields)}
 FROM fix_finding CROSS JOIN finding f ON f.id = finding_id WHERE fix_id = ? AND rule = ?
@@ -24,8 +29,11 @@ def remember_faults(db: sqlite3.Connection, crawl: Crawl, number: int) -> None:
     """Bring `earlier_fault` up to this earlier crawl."""
     db.execute("CREATE TEMP TABLE fault (rule, url, PRIMARY KEY (rule, url)) WITHOUT ROWID")
     db.executemany("INSERT OR IGNORE INTO temp.fault VALUES (?, ?)", _faults(crawl))
-    absent = db.execute("SELECT rule, url FROM earlier_fault EXCEPT SELECT * FROM temp.fault")
-    gone = [fault for fault in absent.fetchall() if _was_looked_for(crawl, *fault)]
+    gone = [
+        (rule, url)
+        for rule, url, has_same_scope in db.execute(_ABSENT, (number,)).fetchall()
+        if _was_looked_for(crawl, rule, url, has_same_scope=has_same_scope)
+    ]
     db.executemany("DELETE FROM earlier_fault WHERE rule = ? AND url = ?", gone)
     db.execute("INSERT OR IGNORE INTO earlier_fault SELECT *, ? FROM temp.fault", (number,))
     db.execute("DROP TABLE temp.fault")
@@ -66,7 +74,8 @@ def _without_home(crawl: Crawl, url: str) -> str:
     return url[len(crawl.home) - 1 :] if crawl.home and url.startswith(crawl.home) else url
 
 
-def _was_looked_for(crawl: Crawl, rule: str, url: str) -> bool:
+def _was_looked_for(crawl: Crawl, rule: str, url: str, *, has_same_scope: bool) -> bool:
+    """`has_same_scope` as the crawl that first found it."""
     if crawl.skipped.get(rule, "it has no such rule"):
         return False
     whole_url = crawl.home[:-1] + url if url.startswith("/") else url
@@ -74,6 +83,6 @@ def _was_looked_for(crawl: Crawl, rule: str, url: str) -> bool:
     if not crawl.side["complete"]:
         is_own_fault = rule in RULES and RULES[rule].ids == Ids.PAGES
         return bool(address and address.is_page and is_own_fault and not RULES[rule].is_relative)
-    if address is None:
-        return True
+    if address is None:  # Nothing leads to it any more, or only what the scope now leaves out.
+        return has_same_scope
     return address.answers or address.is_deleted or address.outcome == Outcome.REDIRECT

@@ -24,8 +24,12 @@ class Point(NamedTuple):
     errors: int | None
     warnings: int | None
     complete: bool
-    # A digest of the scope, the rules and their options: figures under two of them do not compare.
-    method: str
+    # Digests of the options by which it fetched, and of the rules and their options.
+    scope: str
+    rules: str
+
+    def compares_with(self, other: "Point") -> bool:
+        return (self.scope, self.rules) == (other.scope, other.rules)
 
 
 def trend_of(db: sqlite3.Connection) -> list[Point]:
@@ -47,18 +51,26 @@ def add_point(db: sqlite3.Connection, crawl: Crawl) -> int:
         errors=found.get("error", 0) if is_audited else None,
         warnings=found.get("warning", 0) if is_audited else None,
         complete=crawl.side["complete"],
-        method=_method(crawl),
+        scope=_scope(crawl),
+        rules=_rules(crawl),
     )
     insert_points(db, [point])
     return int(number)
 
 
 def insert_points(db: sqlite3.Connection, points: list[Point]) -> None:
-    db.executemany("INSERT INTO trend_point VALUES (?, ?, ?, ?, ?, ?, ?, ?)", points)
+    db.executemany("INSERT INTO trend_point VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", points)
 
 
-def _method(crawl: Crawl) -> str:
-    scope = {k: v for k, v in crawl.facts.identity.items() if k not in _CHANGE_NO_SCOPE}
+def _scope(crawl: Crawl) -> str:
+    identity = {k: v for k, v in crawl.facts.identity.items() if k not in _CHANGE_NO_SCOPE}
+    return _digest(identity, crawl.facts.departures)
+
+
+def _rules(crawl: Crawl) -> str:
     options = {k: v for k, v in crawl.facts.report_options.items() if k in _FINDING_OPTIONS}
-    described = json.dumps([scope, options, sorted(crawl.skipped)], sort_keys=True)
-    return hashlib.sha256(described.encode()).hexdigest()[:16]
+    return _digest(options, sorted(crawl.skipped))
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]

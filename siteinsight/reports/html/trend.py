@@ -32,6 +32,7 @@ class TrendCard(NamedTuple):
     charts: list[Chart]
     rows: list[Row]
     left_out: str | None
+    is_last_partial: bool
 
 
 def trend_card(db: sqlite3.Connection) -> TrendCard | None:
@@ -40,14 +41,15 @@ def trend_card(db: sqlite3.Connection) -> TrendCard | None:
         return None
     charted = points[-_MOST_CHARTED:]
     charts = [_chart(name, charted) for name in FIGURES]
-    return TrendCard(len(points), len(charted), charts, trend_rows(points), rows_left_out(points))
+    rows, left_out = trend_rows(points), rows_left_out(points)
+    return TrendCard(len(points), len(charted), charts, rows, left_out, not points[-1].complete)
 
 
 def _chart(name: str, points: Sequence[Point]) -> Chart:
     """A line joins only figures that compare, or a crawl cut short would look like a repair."""
     dots = list(_dots(name, points))
     complete = (dot for dot in dots if dot.point.complete)
-    lines = [(a, b) for a, b in pairwise(complete) if a.point.method == b.point.method]
+    lines = [(a, b) for a, b in pairwise(complete) if a.point.compares_with(b.point)]
     return Chart(name, figure_text(getattr(points[-1], name)), dots, lines)
 
 

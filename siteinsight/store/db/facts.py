@@ -19,6 +19,8 @@ class CrawlFacts:
     identity: dict[str, Any] = field(default_factory=dict)
     # The limits in force, by option name; None is no limit.
     limits: dict[str, float | str | None] = field(default_factory=dict)
+    # Other options that bear on what it fetches or finds, where they are not the defaults.
+    departures: dict[str, Any] = field(default_factory=dict)
     # The sites in scope, once the start URLs' redirects have settled them.
     sites: list[str] = field(default_factory=list)
     # Time spent crawling, over all runs.

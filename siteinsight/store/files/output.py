@@ -104,7 +104,7 @@ class OutputFolder:
         elif not fresh and _can_resume(earlier, wanted, was, self.where):
             earlier.limits, earlier.limits_hit = wanted.limits, []
             earlier.ending, earlier.failure, earlier.reported = None, None, False
-            earlier.report_options = wanted.report_options
+            earlier.report_options, earlier.departures = wanted.report_options, wanted.departures
             return db, earlier
         else:
             archived_to, left = history.archive(was, db, earlier)

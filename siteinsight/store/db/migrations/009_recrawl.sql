@@ -24,7 +24,8 @@ CREATE TABLE trend_point (
     errors INTEGER,
     warnings INTEGER,
     complete INTEGER NOT NULL,
-    method TEXT NOT NULL
+    scope TEXT NOT NULL,
+    rules TEXT NOT NULL
 );
 -- What was open after the previous crawl, with the crawl that first found it.
 CREATE TABLE earlier_fault (
