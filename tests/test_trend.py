@@ -78,6 +78,7 @@ def test_a_crawl_that_did_not_look_ends_no_fault(serve, crawl, options, reply, r
     assert age_of(result, "broken_link") == 1
     second_row = result.text("report.txt").split("Trend over 3 crawls")[1].splitlines()[3]
     assert second_row[62:].strip() == remark
+    assert "<b>1</b> error</p>" in result.text("report.html")
 
 
 @pytest.mark.parametrize("options", [{"exclude": "/a$"}, {"download_images": False}])
@@ -88,6 +89,12 @@ def test_a_crawl_that_fetched_less_is_marked_and_ends_no_fault(serve, crawl, opt
     assert result.query("SELECT errors FROM trend") == [(1,), (0,), (1,)]
     assert result.text("report.txt").count("scope or options changed") == 2
     assert age_of(result, "broken_image") == 1
+
+
+def test_the_charts_say_that_their_last_figures_are_of_a_partial_crawl(serve, crawl):
+    site = serve(site_routes())
+    crawl(site.url())
+    assert "<b>1</b> page, in a partial crawl" in crawl(site.url(), max_pages=1).text("report.html")
 
 
 def test_a_group_keeps_its_age_when_its_first_page_leaves(serve, crawl):

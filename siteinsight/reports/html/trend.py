@@ -10,6 +10,8 @@ from siteinsight.reports.trend import FIGURES, Row, figure_text, rows_left_out, 
 
 # A year of weekly crawls.
 _MOST_CHARTED = 52
+# More would run together, and hide where a line is broken.
+_MOST_LARGE_DOTS = 16
 
 
 class Dot(NamedTuple):
@@ -22,6 +24,8 @@ class Dot(NamedTuple):
 class Chart(NamedTuple):
     name: str
     latest: str
+    unit: str
+    radius: float
     dots: list[Dot]
     lines: list[tuple[Dot, Dot]]
 
@@ -50,7 +54,10 @@ def _chart(name: str, points: Sequence[Point]) -> Chart:
     dots = list(_dots(name, points))
     complete = (dot for dot in dots if dot.point.complete)
     lines = [(a, b) for a, b in pairwise(complete) if a.point.compares_with(b.point)]
-    return Chart(name, figure_text(getattr(points[-1], name)), dots, lines)
+    latest = getattr(points[-1], name)
+    unit = name.removesuffix("s") if latest == 1 else name
+    radius = 3 if len(points) <= _MOST_LARGE_DOTS else 1
+    return Chart(name, figure_text(latest), unit, radius, dots, lines)
 
 
 def _dots(name: str, points: Sequence[Point]) -> Iterator[Dot]:
