@@ -3,11 +3,13 @@
 import json
 import shutil
 import sqlite3
+from base64 import b64encode
 from contextlib import closing
 
 import pytest
 
 from siteinsight.reports.wording import byte_size
+from siteinsight.store.files.cache_file import unpack_entry
 from tests.harness import PROJECT_ROOT, Reply, page, png, redirect
 from tests.harness.faults import failing
 from tests.harness.validating_site import everything, files_in, kept_pages, small_shop, unchanged
@@ -306,3 +308,39 @@ def test_the_users_code_sees_whole_answers_and_no_validators(weekly, tmp_path):
     assert sorted(seen.read_text().splitlines()) == expected
     assert weekly.in_full == ["/about"]  # What is kept of it is not what was served.
     assert again.pages["/about"]["title"] == "Über uns!"
+
+
+@slow
+@pytest.mark.parametrize("limits", [{}, {"max_depth": 1}])
+def test_a_lost_cache_does_not_make_an_older_crawl_the_last(weekly, limits):
+    about = weekly.routes["/about"]
+    weekly.crawl()
+    weekly.routes["/about"] = page("/gone", title="Another")
+    (weekly.crawl(**limits).output / ".siteinsight-cache").unlink()
+    weekly.routes["/about"] = about
+    assert "/about" not in unchanged(weekly.crawl(fresh=True))
+
+
+@slow
+def test_commands_and_other_options_leave_history_as_it_was(weekly, cli):
+    weekly.crawl(store_types="pdf")
+    result = weekly.crawl(store_types="pdf", download_images=False)
+    before = files_in(result.output / "history")
+    for command, *arguments in (["extract", "name=css:title"], ["report"]):
+        assert cli(command, result.output, *arguments).status == 0
+    assert files_in(result.output / "history") == before
+    options = {"store_types": "pdf", "type_overrides": '{"mug": "product"}'}
+    weekly.assert_as_if_fresh(weekly.crawl(**options), **options)
+    assert before.items() <= files_in(result.output / "history").items()
+
+
+def test_the_cache_holds_no_password_or_cookie(weekly):
+    headers = {"Set-Cookie": "sessionid=hush-1-0123456789abcdef", "X-Key": "hush-2"}
+    weekly.routes["/about"] = Reply(page(title="About"), headers=headers)
+    result = weekly.crawl(auth="ann:hush-3", headers='{"X-Key": "hush-2"}')
+    packed = (result.output / ".siteinsight-cache").read_bytes()
+    places = result.query("SELECT start, size FROM cache_entry")
+    held = b"".join(unpack_entry(packed[start : start + size]) for start, size in places)
+    assert b"Etag" in held
+    assert b"hush" not in held
+    assert b64encode(b"ann:hush-3") not in held

@@ -16,7 +16,7 @@ from siteinsight.errors import SiteInsightError
 from siteinsight.outcomes import Ending
 from siteinsight.store.db.connection import DATABASE_NAME, open_as_stored
 from siteinsight.store.db.facts import CrawlFacts
-from siteinsight.store.files.cache_file import CACHE_FILE, find_entry, unpack_entry
+from siteinsight.store.files.cache_file import CACHE_FILE, find_entry, is_listed, unpack_entry
 from siteinsight.store.files.history import earlier_crawls
 from siteinsight.store.files.raw_copies import raw_copy_name
 from siteinsight.store.files.warc_file import WARC_FILE, PackedPage
@@ -46,19 +46,23 @@ class SavedImage(NamedTuple):
 class EarlierCrawl:
     def __init__(self, folder: Path, held: ExitStack) -> None:
         self.folder = folder
-        self._cache = held.enter_context((folder / CACHE_FILE).open("rb", buffering=0))
         self._db = held.enter_context(closing(open_as_stored(folder / DATABASE_NAME)))
         self.facts = CrawlFacts.load(self._db)
-        self._warc: BinaryIO | None = None
-        with suppress(OSError):
-            self._warc = held.enter_context((folder / WARC_FILE).open("rb", buffering=0))
+        self._cache = _if_there(folder / CACHE_FILE, held)
+        self._warc = _if_there(folder / WARC_FILE, held)
 
     def entry(self, key: bytes) -> tuple[bytes, bytes] | None:
         """As it is packed, and its value."""
         with suppress(*_DAMAGE):
-            if (entry := find_entry(self._db, self._cache, key)) and (value := unpack_entry(entry)):
+            entry = self._cache and find_entry(self._db, self._cache, key)
+            if entry and (value := unpack_entry(entry)):
                 return entry, value
         return None
+
+    def once_had(self, key: bytes) -> bool:
+        with suppress(*_DAMAGE):
+            return is_listed(self._db, key)
+        return False
 
     def saved_image(self, answer: Answer) -> SavedImage | None:
         if (row := self._row(_SAVED_IMAGE, answer)) is None:
@@ -168,6 +172,8 @@ class EarlierCrawls:
             if found := crawl.entry(key):
                 with suppress(TypeError):  # A release with other fields wrote it.
                     return Earlier(crawl, Answer.decode(found[1]), is_image=is_image)
+            if crawl.once_had(key):  # To equal an older answer is not to be unchanged.
+                break
         return None
 
     def close(self) -> None:
@@ -183,6 +189,12 @@ class EarlierCrawls:
                 self._held.push(held.pop_all())
                 return crawl
         return None
+
+
+def _if_there(path: Path, held: ExitStack) -> BinaryIO | None:
+    with suppress(OSError):
+        return held.enter_context(path.open("rb", buffering=0))
+    return None
 
 
 def _lasting(headers: list[tuple[str, str]]) -> list[tuple[str, str]]:

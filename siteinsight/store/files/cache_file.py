@@ -55,6 +55,10 @@ def find_entry(db: sqlite3.Connection, file: BinaryIO, key: bytes) -> bytes | No
     return None
 
 
+def is_listed(db: sqlite3.Connection, key: bytes) -> bool:
+    return db.execute("SELECT 1 FROM cache_entry WHERE key = ?", (key,)).fetchone() is not None
+
+
 class CacheWriter:
     def __init__(self, root: Path, db: sqlite3.Connection) -> None:
         self._path, self._db = root / CACHE_FILE, db
