@@ -133,7 +133,7 @@ def test_a_page_that_gives_way_to_its_twin_is_no_longer_given(serve, crawl):
 
 
 def test_turned_off_it_imports_and_writes_nothing(serve, runner):
-    code = "import sys; from siteinsight.cli import main; sys.modules['isal'] = None; main()"
+    code = "import sys; from siteinsight.cli import main; sys.modules['warcio'] = None; main()"
     argv = ["crawl", serve(CHAIN).url(), "--no-keep-html", "--reader-processes", "0"]
     result = runner.start([sys.executable, "-c", code, *argv]).wait()
     assert list(kept(result).values()) == [None] * 4

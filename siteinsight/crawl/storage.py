@@ -48,7 +48,7 @@ class Storage:
                 recover(self.output, keep_html=keep_html)
                 self.records.recount()
             if keep_html:
-                from siteinsight.store.files.warc_records import warcinfo  # Late: it needs isal.
+                from siteinsight.store.files.warc_records import warcinfo  # Late: it needs warcio.
 
                 start_warc(self.output.root, self.db, warcinfo())
         return self.output.resumed

@@ -20,7 +20,6 @@ from siteinsight.store.files.cache_file import CACHE_FILE, find_entry, is_listed
 from siteinsight.store.files.history import earlier_crawls
 from siteinsight.store.files.raw_copies import raw_copy_name
 from siteinsight.store.files.warc_file import WARC_FILE, PackedPage
-from siteinsight.store.files.warc_records import unpack
 from siteinsight.urls import url_key
 
 _MOST_CRAWLS = 3
@@ -120,6 +119,8 @@ class Earlier:
             return self.answer.body
         if self._place is None:
             return self._body_in_file()
+        from siteinsight.store.files.warc_records import unpack  # Late: it needs warcio.
+
         with suppress(*_DAMAGE):
             packed = self.crawl.record_at(*self._place)
             page = unpack(packed)

@@ -1,15 +1,13 @@
 """A page as WARC records, and back."""
 
-import hashlib
 import zlib
-from base64 import b32encode
 from http.client import responses
-from typing import NamedTuple
-from uuid import uuid4
+from io import BytesIO
+from typing import Any, NamedTuple
 
 from isal import isal_zlib
+from warcio import ArchiveIterator, StatusAndHeaders, WARCWriter
 
-from siteinsight.store.db.records import timestamp
 from siteinsight.store.files.warc_file import WARC_FILE, PackedPage
 
 # ISA-L's. On HTML, 2 is as fast as 1; 3 takes twice as long to save a twentieth.
@@ -32,41 +30,43 @@ class KeptPage(NamedTuple):
         return {key.lower(): value for key, value in self.headers}.get(name.lower())
 
 
+class _RawHeaders(StatusAndHeaders):  # type: ignore[misc]
+    """warcio would percent-encode a value that is not ASCII, and so change its meaning."""
+
+    def compute_headers_buffer(self, header_filter: object = None) -> None:
+        self.headers_buff = self.to_bytes(encoding="latin-1")
+
+
 def warcinfo() -> bytes:
     """The file's first record, not yet compressed."""
-    block = _lines(
-        ("software", "SiteInsight"),
-        ("format", "WARC File Format 1.0"),
-        ("description", "Bodies are stored unpacked. Cookies and credentials are left out."),
-    )
     fields = {
-        "WARC-Record-ID": _new_id(),
-        "WARC-Filename": WARC_FILE,
-        "WARC-Date": timestamp(),
-        "Content-Type": "application/warc-fields",
+        "software": "SiteInsight",
+        "format": "WARC File Format 1.0",
+        "description": "Bodies are stored unpacked. Cookies and credentials are left out.",
     }
-    return _record("warcinfo", fields, block.encode())
+    out = BytesIO()
+    writer = WARCWriter(out, gzip=False)
+    writer.write_record(writer.create_warcinfo_record(WARC_FILE, fields))
+    return out.getvalue()
 
 
 def pack(page: KeptPage, fetched_at: str) -> PackedPage:
-    head = f"HTTP/1.1 {page.status} {responses.get(page.status, '')}\r\n{_lines(*page.headers)}\r\n"
-    # A space, which a route may hold, would end the URI.
-    of_the_page = {"WARC-Date": fetched_at, "WARC-Target-URI": page.url.replace(" ", "%20")}
-    fields = {
-        **of_the_page,
-        "WARC-Record-ID": _new_id(),
-        "Content-Type": "application/http; msgtype=response",
-    }
-    response = _member("response", fields, head.encode("latin-1"), page.body)
+    status = f"{page.status} {responses.get(page.status, '')}"
+    record_id, response = _member(
+        page.url,
+        "response",
+        page.body,
+        {"WARC-Date": fetched_at},
+        _RawHeaders(status, page.headers, protocol="HTTP/1.1"),
+    )
     if page.rendered is None:
         return PackedPage(response)
     fields = {
-        **of_the_page,
-        "WARC-Record-ID": _new_id(),
-        "WARC-Refers-To": fields["WARC-Record-ID"],
+        "WARC-Date": fetched_at,
+        "WARC-Refers-To": record_id,
         "Content-Type": "text/html; charset=utf-8",
     }
-    return PackedPage(response, _member("conversion", fields, b"", page.rendered))
+    return PackedPage(response, _member(page.url, "conversion", page.rendered, fields)[1])
 
 
 def unpack(packed: PackedPage) -> KeptPage:
@@ -79,40 +79,25 @@ def unpack(packed: PackedPage) -> KeptPage:
     return KeptPage(url, int(status_line.split()[1]), headers, body, rendered)
 
 
-def _member(kind: str, fields: dict[str, str], head: bytes, payload: bytes) -> bytes:
-    record = _record(kind, {**fields, "WARC-Payload-Digest": _digest(payload)}, head + payload)
-    return isal_zlib.compress(record, _LEVEL, _GZIP)
-
-
-def _record(kind: str, fields: dict[str, str], block: bytes) -> bytes:
-    """ISO 28500, section 4. warcio takes longer to write one than ISA-L takes to compress it."""
-    head = _lines(
-        ("WARC-Type", kind),
-        *fields.items(),
-        ("WARC-Block-Digest", _digest(block)),
-        ("Content-Length", str(len(block))),
+def _member(
+    url: str, kind: str, body: bytes, fields: dict[str, str], http_headers: Any = None
+) -> tuple[str, bytes]:
+    """The record's id, and the record. warcio's own gzip is fixed at the slowest level."""
+    out = BytesIO()
+    writer = WARCWriter(out, gzip=False)
+    record = writer.create_warc_record(
+        url, kind, BytesIO(body), len(body), warc_headers_dict=fields, http_headers=http_headers
     )
-    return b"".join((f"WARC/1.0\r\n{head}\r\n".encode(), block, b"\r\n\r\n"))
-
-
-def _lines(*fields: tuple[str, str]) -> str:
-    return "".join([f"{name}: {value}\r\n" for name, value in fields])
-
-
-def _digest(content: bytes) -> str:
-    return f"sha1:{b32encode(hashlib.sha1(content).digest()).decode()}"
-
-
-def _new_id() -> str:
-    return f"<{uuid4().urn}>"
+    writer.write_record(record)
+    member = isal_zlib.compress(out.getvalue(), _LEVEL, _GZIP)
+    return record.rec_headers.get_header("WARC-Record-ID"), member
 
 
 def _content(member: bytes) -> tuple[str, bytes]:
-    """The URL and the block of a record that `_member` made."""
+    # Unpacked here, since warcio lets a wrong checksum pass.
     try:
-        record = isal_zlib.decompress(member, _GZIP)
+        unpacked = isal_zlib.decompress(member, _GZIP)
     except isal_zlib.error as error:  # type: ignore[misc]
         raise zlib.error(error) from error
-    head, _, rest = record.partition(b"\r\n\r\n")
-    url = head.partition(b"\r\nWARC-Target-URI: ")[2].partition(b"\r\n")[0]
-    return url.decode(), rest.removesuffix(b"\r\n\r\n")
+    record = next(ArchiveIterator(BytesIO(unpacked), no_record_parse=True))
+    return record.rec_headers.get_header("WARC-Target-URI"), record.raw_stream.read()
