@@ -1,6 +1,7 @@
 """Every finding with its pages, and the findings of each fix."""
 
 import sqlite3
+from collections.abc import Iterator
 from typing import Any
 
 from siteinsight.audit import title_of
@@ -13,39 +14,39 @@ from siteinsight.reports.html.text import short_url, without_home
 # Only of a crawl with more pages than the report holds.
 MOST_FINDINGS = 200_000
 _LONGEST_DETAIL = 600
-_FINDINGS = """
-SELECT id, rule, severity, url, detail,
-       (SELECT group_concat(page_id) FROM finding_page WHERE finding_id = id)
-FROM finding ORDER BY position LIMIT ?
-"""
+_PAGE_IDS = "(SELECT group_concat(page_id) FROM finding_page WHERE finding_id = id)"
 
 
 class Findings:
     def __init__(self, db: sqlite3.Connection, rows: Rows, *, is_cut: bool) -> None:
         self._db, self._rows = db, rows
-        self._found = db.execute(_FINDINGS, (MOST_FINDINGS if is_cut else -1,)).fetchall()
-        self.place_of_id = {found[0]: place for place, found in enumerate(self._found)}
+        self._most = MOST_FINDINGS if is_cut else -1
+        self.place_of_id = {found: place for place, found in enumerate(self._column("id"))}
 
     def part(self, fixes: list[Fix]) -> dict[str, Any]:
         rows = self._rows
-        _, rules, severities, urls, details, pages = (
-            list(zip(*self._found, strict=True)) or [()] * 6
-        )
-        subjects = [rows.place_of_url.get(url, short_url(url, rows.home)) for url in urls]
-        worded = coded(details)
-        worded["values"] = [
-            clipped(without_home(text, rows.home), _LONGEST_DETAIL) for text in worded["values"]
+        rules, details = coded(self._column("rule")), coded(self._column("detail"))
+        details["values"] = [
+            clipped(without_home(text, rows.home), _LONGEST_DETAIL) for text in details["values"]
+        ]
+        subjects = [
+            rows.place_of_url.get(url, short_url(url, rows.home)) for url in self._column("url")
         ]
         return {
-            "titles": {rule: title_of(rule) for rule in dict.fromkeys(rules)},
-            "rule": coded(rules),
-            "severity": coded(severities),
+            "titles": {rule: title_of(rule) for rule in rules["values"]},
+            "rule": rules,
+            "severity": coded(self._column("severity")),
             # A row's place, or else the URL.
             "subject": subjects,
-            "detail": worded,
-            "pages": list(map(self._pages, subjects, pages)),
+            "detail": details,
+            "pages": list(map(self._pages, subjects, self._column(_PAGE_IDS))),
             "fixes": [self._fix(fix) for fix in fixes],
         }
+
+    def _column(self, name: str) -> Iterator[Any]:
+        """One at a time: whole, a large site's findings would outweigh the rest of the report."""
+        query = f"SELECT {name} FROM finding ORDER BY position LIMIT ?"
+        return (value for (value,) in self._db.execute(query, (self._most,)))
 
     def _pages(self, subject: int | str, page_ids: str | None) -> list[int] | int:
         """0 stands for the subject alone, as it is in most findings."""

@@ -4,8 +4,12 @@ Every other part names a page by its place here.
 """
 
 import sqlite3
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from typing import Any, NamedTuple
+
+import orjson
 
 from siteinsight.plain_text import clipped
 from siteinsight.reports.html.packing import coded
@@ -58,10 +62,18 @@ class Row(NamedTuple):
     availability: str | None = None
 
 
+def _page_row(values: Iterable[Any]) -> Row:
+    """SQLite gives each row its own copy of a text that thousands share."""
+    return Row._make(
+        sys.intern(value) if name in _FEW_VALUES and isinstance(value, str) else value
+        for name, value in zip(Row._fields, values, strict=True)
+    )
+
+
 class Rows:
     def __init__(self, db: sqlite3.Connection, home: str) -> None:
         self.home = home
-        self.pages = list(map(Row._make, db.execute(_PAGES, (MOST_PAGES,))))
+        self.pages = list(map(_page_row, db.execute(_PAGES, (MOST_PAGES,))))
         others = db.execute(
             f"SELECT u.id, u.url, u.detail, d.http_code, {_LINKERS}, d.response_time {_OTHERS}"
             " ORDER BY u.url LIMIT ?",
@@ -86,19 +98,25 @@ class Rows:
         """In order, of those that are held."""
         return sorted(place for place in map(self.place_of_id.get, url_ids) if place is not None)
 
-    def columns(self) -> dict[str, Any]:
-        rows = self.all
-        columns: dict[str, Any] = {n: [row[i] for row in rows] for i, n in enumerate(Row._fields)}
-        urls = [short_url(row.url, self.home) for row in rows]
-        sections = section_names(urls[: len(self.pages)], [row.rank or 0 for row in self.pages])
-        columns |= {
-            "url": urls,
-            "section": sections + [None] * (len(rows) - len(sections)),
-            "rank": [row.rank and float(f"{row.rank:.4g}") for row in rows],
-            "time": [row.time and round(row.time) for row in rows],
-            "parent": list(map(self.place_of_id.get, columns.pop("parent_id"))),
+    def columns(self) -> dict[str, orjson.Fragment]:
+        """Each is JSON before the next is made, which takes a fraction of the memory."""
+        return {
+            name: orjson.Fragment(
+                orjson.dumps(coded(column) if name in _FEW_VALUES else list(column))
+            )
+            for name, column in self._columns()
         }
+
+    def _columns(self) -> Iterator[tuple[str, Iterable[Any]]]:
+        rows = self.all
+        urls = [short_url(row.url, self.home) for row in rows]
+        yield "url", urls
+        sections = section_names(urls[: len(self.pages)], [row.rank or 0 for row in self.pages])
+        yield "section", sections + [None] * (len(rows) - len(sections))
+        yield "rank", (row.rank and float(f"{row.rank:.4g}") for row in rows)
+        yield "time", (row.time and round(row.time) for row in rows)
+        yield "parent", map(self.place_of_id.get, map(attrgetter("parent_id"), rows))
         for name in ("title", "template", "price", "currency", "availability"):
-            columns[name] = [text and clipped(text) for text in columns[name]]
-        del columns["id"]
-        return columns | {name: coded(columns[name]) for name in _FEW_VALUES}
+            yield name, (text and clipped(text) for text in map(attrgetter(name), rows))
+        for name in ("type", "indexing", "status", "depth", "linkers", "words"):
+            yield name, map(attrgetter(name), rows)
