@@ -94,6 +94,7 @@ def write_reports(
         write_named(db, folder, sorted(left.difference(_TELL_OF_SUGGESTIONS)), old, where)
         if suggester:
             suggester.record()
+        db.execute("PRAGMA shrink_memory")  # The peak of a large crawl comes next.
         share(_BESIDE_THE_REST)
         write_named(db, folder, sorted(left.intersection(_TELL_OF_SUGGESTIONS)), old, where)
     queries = options.get("sql_reports") or {}
