@@ -32,13 +32,13 @@ bench: .venv/.installed-dev $(PEERS)/.installed
 	$(BIN)/python -m benchmarks.peers --venv $(PEERS)
 	$(BIN)/python -m benchmarks.recrawl
 	$(BIN)/python -m benchmarks.reading_cost
+	$(BIN)/python -m benchmarks.kept_html
 	$(BIN)/python -m benchmarks.network
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.large_reports
 	$(BIN)/python -m benchmarks.report_in_browser
 	$(BIN)/python -m benchmarks.workers
 	$(BIN)/python -m benchmarks.rendering
-	$(BIN)/python -m benchmarks.kept_html
 	$(BIN)/python -m benchmarks.stored_crawl
 	$(BIN)/python -m benchmarks.moves
 	$(BIN)/python -m benchmarks.large_move

@@ -19,12 +19,14 @@ write_report_xlsx(sqlite3.connect("crawl.db"), pathlib.Path("report.xlsx"))
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--pages", type=int, default=1_000_000)
-    pages = parser.parse_args().pages
+    parser.add_argument("--workbook", action="store_true", help="also time it alone")
+    arguments = parser.parse_args()
+    pages = arguments.pages
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         generate(folder, pages)
         usage = measure([SITEINSIGHT, "report", "."], folder)
-        workbook = _cost_of_the_workbook(folder)
+        workbook = _cost_of_the_workbook(folder) if arguments.workbook else None
         html_mb = (folder / "report.html").stat().st_size / 1e6
     figures = {
         "seconds": (usage.seconds, 600),
@@ -39,7 +41,8 @@ def main() -> None:
         f"The reports of {pages:,} pages and {pages * LINKS_A_PAGE:,} links",
         [["", "measured", "target", "ratio", ""], *rows],
     )
-    print_table("Of which report.xlsx, written alone", workbook)
+    if workbook:
+        print_table("Of which report.xlsx, written alone", workbook)
 
 
 def _cost_of_the_workbook(folder: Path) -> list[list[str]]:

@@ -69,7 +69,7 @@ def run(name: str, site: Path, work: Path) -> list[str]:
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--pages", type=int, nargs="*", default=[2_000, 20_000])
+    parser.add_argument("--pages", type=int, nargs="*", default=[2_000])
     rows = [["site", "links", "crawl, s", "suggesting, s", "share", "", "median error", "worst"]]
     for pages in parser.parse_args().pages:
         with tempfile.TemporaryDirectory() as folder:

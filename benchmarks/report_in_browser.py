@@ -50,7 +50,7 @@ def main() -> None:
 
 def _report(folder: Path, pages: int) -> Path:
     generate(folder, pages)
-    measure([SITEINSIGHT, "report", "."], folder)
+    measure([SITEINSIGHT, "report", ".", "--no-xlsx"], folder)
     return folder / "report.html"
 
 
