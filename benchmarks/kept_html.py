@@ -8,7 +8,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from scrapy.http import Response
+from scrapy.http import Request, Response
 
 from benchmarks.peers.manuals import MANUALS
 from siteinsight.crawl.html_packer import pack_page
@@ -23,8 +23,11 @@ HEADERS = dict.fromkeys(("Server", "Date", "Content-Type", "Last-Modified", "ETa
 
 async def measure(name: str, manual: Path, root: Path, db: sqlite3.Connection) -> None:
     files = random.Random(1).sample(sorted(manual.rglob("*.html")), PAGES)
-    responses = [Response(file.as_uri(), headers=HEADERS, body=file.read_bytes()) for file in files]
     item = PageItem(url="https://example.com/", fetched_at=timestamp())
+    responses = [
+        Response(item.url, headers=HEADERS, body=file.read_bytes(), request=Request(item.url))
+        for file in files
+    ]
     (root / WARC_FILE).write_bytes(b"")
     loop, total = time.thread_time(), time.process_time()
     for url_id, response in enumerate(responses):
