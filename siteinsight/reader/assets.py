@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from siteinsight.items import Assets
 from siteinsight.reader.css import Kind, css_references
-from siteinsight.reader.document import Document
+from siteinsight.reader.document import Document, relations_of
 
 _IMPORT_OR_FONT = re.compile("@(?i:import|font-face)")
 _ADDRESS = re.compile(r"\((?:(?<=url\()|(?<=URL\()|(?<=image-set\())")
@@ -33,7 +33,7 @@ def read_assets(document: Document, *, with_pictures: bool) -> tuple[Assets, lis
     for node in document.elements.tagged("link", "style", *_SOURCE_ATTRIBUTES):
         tag, get = node.tag or "", node.attributes.get
         if tag == "link":
-            if kind := _link_kind((get("rel") or "").lower(), (get("as") or "").lower()):
+            if kind := _link_kind(relations_of(node), (get("as") or "").lower()):
                 references[kind].append(get("href"))
         elif tag == "style":
             if (get("type") or "").lower() in ("", "text/css"):
@@ -66,8 +66,8 @@ def _loads(css: str, with_pictures: bool) -> tuple[tuple[str, Kind], ...]:
 _remembered_loads = lru_cache(maxsize=32)(_loads)
 
 
-def _link_kind(rel: str, destination: str) -> str:
-    for relation in rel.split():
+def _link_kind(relations: list[str], destination: str) -> str:
+    for relation in relations:
         if relation in _RELATION_KINDS:
             return _RELATION_KINDS[relation]
         if "icon" in relation:

@@ -1,6 +1,8 @@
 """The pages that a `<link>` names, other than as canonical or by hreflang."""
 
-from siteinsight.reader.document import Document
+from selectolax.lexbor import LexborNode
+
+from siteinsight.reader.document import Document, attribute, relations_of
 
 _MAX_LINKS = 1_000
 # Not `shortlink`, `pingback`, `EditURI` and the like, which name an alias or a service.
@@ -16,20 +18,19 @@ _PAGE_RELATIONS = frozenset(
 
 def read_head_links(document: Document) -> list[str]:
     references = [
-        link["href"]
-        for link in (node.attributes for node in document.elements.tagged("link"))
-        if "href" in link
-        and "hreflang" not in link
-        and _names_a_page(link.get("rel") or "", link.get("type") or "")
+        link.attrs["href"]
+        for link in document.elements.tagged("link")
+        if "href" in link.attrs and "hreflang" not in link.attrs and _names_a_page(link)
     ]
     urls = map(document.resolve_resource, references[:_MAX_LINKS])
     return list(dict.fromkeys(filter(None, urls)))
 
 
-def _names_a_page(rel: str, media_type: str) -> bool:
+def _names_a_page(link: LexborNode) -> bool:
     """A feed, an API's answer and an `alternate stylesheet` are none."""
-    relations = (rel := rel.lower()).split()
+    relations = relations_of(link)
     if _PAGE_RELATIONS.isdisjoint(relations):
         return False
-    is_other = "icon" in rel or "stylesheet" in relations or "nofollow" in relations
+    is_other = any("icon" in name or name in ("stylesheet", "nofollow") for name in relations)
+    media_type = attribute(link, "type")
     return not is_other and (not media_type or "html" in media_type.lower())

@@ -74,6 +74,13 @@ def test_only_ascii_spaces_part_a_links_relations(rel, expected):
     assert reading.item.canonical == next(iter(expected), None)
 
 
+@pytest.mark.parametrize(("space", "count"), [(" ", 1), ("\n", 1), ("\xa0", 0), ("\u2003", 0)])
+def test_the_same_spaces_part_the_relations_of_assets_and_pages(space, count):
+    reading = read(f"<link rel='x{space}stylesheet' href=s><link rel='x{space}next' href=n>")
+    assert sum(map(len, reading.item.assets.values())) == count
+    assert len(reading.head_links) == count
+
+
 def test_metadata_and_assets():
     item = read(
         "<html lang=de><meta name=ROBOTS content=None><meta name=siteinsight content=noarchive>"
