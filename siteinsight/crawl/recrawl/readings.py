@@ -7,10 +7,7 @@ from siteinsight.crawl.recrawl.earlier import EarlierCrawl, EarlierCrawls
 from siteinsight.crawl.storage import Storage
 from siteinsight.reader.identity import reader_identity
 from siteinsight.reader.jobs import Job
-from siteinsight.store.files.cache_file import cache_key, pack_entry
-
-# Compressing releases the GIL. Below this size it costs less than the handover.
-_WORTH_A_THREAD = 128 * 1024
+from siteinsight.store.files.cache_file import LARGE_ENTRY, cache_key, pack_entry
 
 
 class Readings:
@@ -41,7 +38,8 @@ class Readings:
         return None
 
     async def keep(self, key: bytes, answer: bytes) -> None:
-        if len(answer) < _WORTH_A_THREAD:
+        # Compressing releases the GIL, but a small entry costs less than the handover.
+        if len(answer) < LARGE_ENTRY:
             self._storage.add_to_cache(pack_entry(key, answer))
         else:
             self._storage.add_to_cache(await asyncio.to_thread(pack_entry, key, answer))

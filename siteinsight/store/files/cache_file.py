@@ -14,6 +14,8 @@ from typing import BinaryIO
 
 import orjson
 
+from siteinsight.store.files.written_files import claim_output
+
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
@@ -27,7 +29,7 @@ _PACKING: dict[int, int] = {
 }
 # Making one costs more than packing a small entry. A large one would keep other threads waiting.
 _SHARED_PACKER = zstd.ZstdCompressor(options=_PACKING)
-_SMALL = 128 * 1024
+LARGE_ENTRY = 128 * 1024
 
 
 def cache_key(*parts: object) -> bytes:
@@ -35,7 +37,7 @@ def cache_key(*parts: object) -> bytes:
 
 
 def pack_entry(key: bytes, value: bytes) -> bytes:
-    packer = _SHARED_PACKER if len(value) < _SMALL else zstd.ZstdCompressor(options=_PACKING)
+    packer = _SHARED_PACKER if len(value) < LARGE_ENTRY else zstd.ZstdCompressor(options=_PACKING)
     return key + packer.compress(value, zstd.ZstdCompressor.FLUSH_FRAME)
 
 
@@ -77,7 +79,6 @@ class CacheWriter:
             self._file = None
 
     def _open(self) -> BinaryIO:
-        claim = "INSERT OR IGNORE INTO written_file VALUES ('output', ?)"
-        if self._db.execute(claim, (CACHE_FILE,)).rowcount:
+        if claim_output(self._db, CACHE_FILE):
             self._path.unlink(missing_ok=True)  # Left by a kill before the claim was committed.
         return self._path.open("ab", buffering=0)

@@ -7,6 +7,7 @@ from siteinsight.atomic import replacing
 from siteinsight.store.files.linking import put_file
 from siteinsight.store.files.names import folder_names
 from siteinsight.store.files.output import OutputFolder
+from siteinsight.store.files.written_files import claim_output
 
 RAW_FOLDER = "raw"
 
@@ -22,7 +23,7 @@ def keep_raw_copy(
     output: OutputFolder, url: str, media_type: str, body: bytes, same_as: Path | None
 ) -> None:
     name = raw_copy_name(url, media_type)
-    output.db.execute("INSERT OR IGNORE INTO written_file VALUES ('output', ?)", (name,))
+    claim_output(output.db, name)
     (output.root / RAW_FOLDER).mkdir(exist_ok=True)
     with replacing(output.root / name) as draft:
         put_file(draft, body, same_as)

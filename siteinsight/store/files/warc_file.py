@@ -12,7 +12,7 @@ from typing import NamedTuple
 from siteinsight.store.db.connection import open_as_stored
 from siteinsight.store.db.facts import CrawlFacts
 from siteinsight.store.files.locations import database_of
-from siteinsight.store.files.written_files import refuse_to_replace, written
+from siteinsight.store.files.written_files import claim_output, refuse_to_replace, written
 
 WARC_FILE = "pages.warc.gz"
 # A power cut spoils only what was written last, so a resume need not unpack the whole file.
@@ -52,7 +52,7 @@ def start_warc(root: Path, db: sqlite3.Connection, warcinfo: bytes) -> None:
     if is_our_warc(root, db):
         return
     refuse_to_replace(root, [WARC_FILE], ours=())
-    db.execute("INSERT OR IGNORE INTO written_file VALUES ('output', ?)", (WARC_FILE,))
+    claim_output(db, WARC_FILE)
     db.commit()
     with (root / WARC_FILE).open("xb") as file:
         file.write(_first_member(db, warcinfo))

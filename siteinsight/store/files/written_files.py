@@ -24,6 +24,12 @@ def adopt_reports(db: sqlite3.Connection, names: Iterable[str]) -> None:
     db.commit()
 
 
+def claim_output(db: sqlite3.Connection, name: str) -> bool:
+    """Whether it was not ours before. The caller commits."""
+    claim = "INSERT OR IGNORE INTO written_file VALUES ('output', ?)"
+    return db.execute(claim, (name,)).rowcount > 0
+
+
 def remove_report(db: sqlite3.Connection, folder: Path, name: str) -> None:
     """One that `written` lists."""
     if Path(name).name == name:  # The database may be someone else's.
