@@ -6,12 +6,14 @@ import socket
 import sys
 import threading
 import zipfile
+from dataclasses import replace
 
 import pytest
 import requests
 
 from tests.harness import Result, free_port, page, png, wait_until
 from tests.harness.installs import copy_project, package_files, python_without_project
+from tests.harness.validating_site import ValidatingSite, everything, small_shop, unchanged
 
 pytestmark = pytest.mark.slow
 
@@ -113,3 +115,19 @@ def test_two_jobs_run_at_once_from_the_egg(scrapyd, runner, serve, tmp_path):
             assert site.url() in result.text(report)
         assert job in result.log, "The log should say where the output is"
     assert {request.headers["User-Agent"] for request in shallow.requests} == {"from-scrapyd"}
+
+
+def test_a_second_job_in_one_folder_is_a_recrawl(scrapyd, runner, serve, tmp_path):
+    deploy(runner, copy_project(tmp_path / "project"), scrapyd)
+    shop = ValidatingSite(small_shop())
+    site, folder = serve(shop), scrapyd.home / "output" / "shop"
+
+    def crawl():
+        job = scrapyd.schedule(start_url=site.url(), output_dir="output/shop")
+        return replace(scrapyd.result(job, site), output=folder)
+
+    first = everything(crawl())
+    second = crawl()
+
+    assert everything(second) == first
+    assert {"/", "/mug", "/logo.png"} <= set(shop.sent(304)) & set(unchanged(second))
