@@ -76,6 +76,14 @@ def test_a_busy_or_impossible_port_is_explained(sample):
             pass
 
 
+def test_the_address_stays_the_same_while_the_usual_port_is_free(monkeypatch):
+    monkeypatch.setattr("siteinsight.demo.server.USUAL_PORT", port := free_port())
+    for _ in range(2):
+        with serve_sample_site(None) as usual, serve_sample_site(None) as other:
+            assert usual == f"http://127.0.0.1:{port}/" != other
+            assert fetch(usual, "/")[0] == fetch(other, "/")[0] == 200
+
+
 def test_demo_crawls_the_site_and_meets_its_planted_faults(cli, html):
     port = free_port()
     result = cli("demo", "--port", port, url=f"http://127.0.0.1:{port}/")

@@ -1,5 +1,6 @@
 """Serves the sample site on loopback."""
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,13 +11,18 @@ from siteinsight.demo.site import SampleSite
 from siteinsight.errors import SiteInsightError
 
 HOST = "127.0.0.1"
+# On another port it is another site, with no earlier crawl to reuse or compare with.
+USUAL_PORT = 8741
 
 
 @contextmanager
-def serve_sample_site(port: int = 0) -> Iterator[str]:
-    """Serve from a background thread, and yield the home page's URL. Port 0 takes a free one."""
+def serve_sample_site(port: int | None = 0) -> Iterator[str]:
+    """Serve from a background thread, and yield the home page's URL.
+
+    Port 0 takes a free one, as does None if the usual one is taken.
+    """
     try:
-        server = SampleServer(port)
+        server = _on_the_usual_port() if port is None else SampleServer(port)
     except (OSError, OverflowError) as error:
         cause = getattr(error, "strerror", None) or "ports run from 0 to 65535"
         raise SiteInsightError(
@@ -32,6 +38,8 @@ def serve_sample_site(port: int = 0) -> Iterator[str]:
 
 class SampleServer(ThreadingHTTPServer):
     request_queue_size = 64
+    # On Windows it would take a port that is in use.
+    allow_reuse_address = sys.platform != "win32"
 
     def __init__(self, port: int) -> None:
         super().__init__((HOST, port), SampleHandler)
@@ -41,6 +49,13 @@ class SampleServer(ThreadingHTTPServer):
     def server_bind(self) -> None:
         # HTTPServer's own asks DNS for this machine's name, which can take seconds.
         TCPServer.server_bind(self)
+
+
+def _on_the_usual_port() -> SampleServer:
+    try:
+        return SampleServer(USUAL_PORT)
+    except OSError:
+        return SampleServer(0)
 
 
 class SampleHandler(BaseHTTPRequestHandler):
