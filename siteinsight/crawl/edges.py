@@ -46,7 +46,7 @@ def edges_of(page_id: int, reading: Reading, *, with_routes: bool) -> list[Edge]
             edge.text = link["text"] and link["text"][:_MAX_TEXT]
         if edge.region and (not region or (region == "frame") != (edge.region == "frame")):
             edge.region = None
-        if edge.nofollow and not (link["rel"] and "nofollow" in link["rel"]):
+        if edge.nofollow and not (link["rel"] and _says_nofollow(link["rel"])):
             edge.nofollow = page_is_nofollow
         # Also of a link to another host, which may be an old name that redirects to the site.
         if fragment and not edge.followed and position not in scripted:
@@ -59,3 +59,8 @@ def edges_of(page_id: int, reading: Reading, *, with_routes: bool) -> list[Edge]
         edge.times += 1
         edge.followed = True
     return list(by_key.values())
+
+
+def _says_nofollow(rel: str) -> bool:
+    """Google also takes a comma between relations."""
+    return "nofollow" in rel.replace(",", " ").split()

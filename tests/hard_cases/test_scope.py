@@ -194,3 +194,10 @@ def test_a_lone_page_made_by_script_is_explained(serve, crawl):
     result = crawl(site.url())
     assert result.status == 0
     assert "Only one page was stored: its links are made by script" in result.log
+
+
+def test_nofollow_is_a_whole_relation(serve, crawl):
+    rels = {"/a": "ugc NOFOLLOW", "/b": "ugc,nofollow", "/c": "no-nofollow", "/d": "nofollowers"}
+    links = "".join(f'<a href="{path}" rel="{rel}">It</a>' for path, rel in rels.items())
+    site = serve({"/": page(body=links), **{path: page(title=path) for path in rels}})
+    assert set(crawl(site.url()).pages) == {"/", "/c", "/d"}
