@@ -42,12 +42,21 @@ def test_the_trend_has_every_crawl_however_many_are_kept(serve, crawl, cli, keep
         assert age_of(result, "broken_link") == 2
         for name in ("report.txt", "report.html"):
             assert "Trend over 3 crawls" in result.text(name)
+            assert "Its oldest finding is open since " in result.text(name)
             assert ", 1 crawl ago; 1 of its findings only since this one." in result.text(name)
         assert cli("report", result.output).status == 0
     started = [when for (when,) in result.query("SELECT started_at FROM trend")]
     assert result.query(
         "SELECT open_since, new_findings FROM fix_ages WHERE rule = 'broken_link'"
     ) == [(started[1], 1)]
+
+
+def test_a_fix_of_one_finding_has_that_findings_age(serve, crawl):
+    site = serve(site_routes("/dead"))
+    crawl(site.url())
+    result = crawl(site.url())
+    (started,) = result.query("SELECT min(started_at) FROM trend")[0]
+    assert f"Open since {started[:10]}, the first crawl." in result.text("report.txt")
 
 
 def test_a_fault_that_was_fixed_and_came_back_is_new(serve, crawl):

@@ -9,6 +9,9 @@ from siteinsight.phrases import counted
 
 FIGURES = ("pages", "indexable", "errors", "warnings")
 _MOST_ROWS = 8
+_AGES = """SELECT fix_id, crawl, new_findings,
+    (SELECT count(*) > 1 FROM fix_finding f WHERE f.fix_id = a.fix_id)
+FROM fix_age a"""
 
 
 class Row(NamedTuple):
@@ -53,7 +56,7 @@ def trend_rows(points: Sequence[Point]) -> list[Row]:
 def rows_left_out(points: Sequence[Point]) -> str | None:
     if len(points) <= _MOST_ROWS:
         return None
-    return f"These are the first and the last {_MOST_ROWS - 1}; the trend view of crawl.db has all."
+    return f"These are the first and the last {_MOST_ROWS - 1}; crawl.db's trend view has the rest."
 
 
 def figure_text(figure: int | None) -> str:
@@ -65,17 +68,18 @@ def ages_of_fixes(db: sqlite3.Connection) -> dict[int, str]:
     points = trend_of(db)
     if len(points) < 2:
         return {}
-    ages = db.execute("SELECT fix_id, crawl, new_findings FROM fix_age")
-    return {place: _age(points, since, new) for place, since, new in ages}
+    return {place: _age(points, *age) for place, *age in db.execute(_AGES)}
 
 
-def _age(points: Sequence[Point], since: int, new_findings: int) -> str:
+def _age(points: Sequence[Point], since: int, new_findings: int, has_several: bool) -> str:
     if since == len(points):
         return "Open since this crawl."
     day = points[since - 1].started_at[:10]
     when = "the first crawl" if since == 1 else f"{counted(len(points) - since, 'crawl')} ago"
     added = f"; {new_findings:,} of its findings only since this one" if new_findings else ""
-    return f"Open since {day}, {when}{added}."
+    # The example that is shown beside it may be newer.
+    subject = "Its oldest finding is open" if has_several else "Open"
+    return f"{subject} since {day}, {when}{added}."
 
 
 def _minute(timestamp: str) -> str:
